@@ -1,0 +1,65 @@
+//! Hand-written `Vec` code that knows its workload: what the hardware allows.
+
+mod delta;
+mod iteration;
+mod particles;
+mod relations;
+mod schedule;
+mod snapshot;
+mod structure;
+
+use crate::harness::Suite;
+use crate::workload::components::components;
+
+components!([]);
+
+pub fn cases(suite: &mut Suite) {
+    delta::cases(suite);
+    iteration::cases(suite);
+    structure::cases(suite);
+    schedule::cases(suite);
+    particles::cases(suite);
+    relations::cases(suite);
+    snapshot::cases(suite);
+}
+
+type Columns = (Vec<Position>, Vec<Velocity>);
+type Units = (Vec<Position>, Vec<Velocity>, Vec<Rotation>, Vec<Health>);
+
+fn movers(n: usize) -> Columns {
+    (0..n).map(mover).collect()
+}
+
+fn ids(n: usize) -> Vec<u32> {
+    (0..n as u32).collect()
+}
+
+fn sum(positions: &[Position]) -> u64 {
+    positions.iter().map(Position::bits).sum()
+}
+
+#[inline(always)]
+fn read_unit((p, v, r, h): &Units, i: usize) -> u64 {
+    unit_bits((&p[i], &v[i], &r[i], &h[i]))
+}
+
+/// The hand-tuned loop, with AVX2 where the processor has it.
+fn advance_wide(positions: &mut [Position], velocities: &[Velocity], dt: f32) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn advance_by_eight(positions: &mut [Position], velocities: &[Velocity], dt: f32) {
+            let (p_blocks, p_rest) = positions.as_chunks_mut::<8>();
+            let (v_blocks, v_rest) = velocities.as_chunks::<8>();
+            for (p, v) in p_blocks.iter_mut().zip(v_blocks) {
+                let (mut block, v) = (*p, *v);
+                (0..8).for_each(|i| block[i].advance(&v[i], dt));
+                *p = block;
+            }
+            advance_by_four(p_rest, v_rest, dt);
+        }
+        // SAFETY: the processor has AVX2, as just detected.
+        return unsafe { advance_by_eight(positions, velocities, dt) };
+    }
+    advance_by_four(positions, velocities, dt);
+}

@@ -1,0 +1,70 @@
+//! Reads `#[component(..)]`.
+
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Data, DeriveInput, Error, Member, Result, Token, Type, Visibility};
+
+#[derive(Default)]
+pub struct Options {
+    pub compare: bool,
+    pub versioned: bool,
+    pub stamped: bool,
+    pub requires: Vec<Type>,
+    pub tracked: Vec<(Member, Visibility)>,
+}
+
+fn ours(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
+    attributes.iter().filter(|attribute| attribute.path().is_ident("component"))
+}
+
+pub fn options(input: &DeriveInput) -> Result<Options> {
+    let mut options = Options::default();
+    for attribute in ours(&input.attrs) {
+        attribute.parse_nested_meta(|meta| {
+            match meta.path.get_ident().map(ToString::to_string).as_deref() {
+                Some("compare") => options.compare = true,
+                Some("versioned") => options.versioned = true,
+                Some("stamped") => options.stamped = true,
+                Some("requires") => {
+                    let list;
+                    syn::parenthesized!(list in meta.input);
+                    options.requires.extend(Punctuated::<Type, Token![,]>::parse_terminated(&list)?);
+                }
+                _ => {
+                    return Err(meta.error(
+                        "unknown option; a component takes `compare`, `versioned`, `stamped` and `requires(..)`, \
+                         and its hooks, name and limit go on its entry in `world!`",
+                    ));
+                }
+            }
+            Ok(())
+        })?;
+    }
+    match &input.data {
+        Data::Struct(data) => {
+            for (field, member) in data.fields.iter().zip(data.fields.members()) {
+                for attribute in ours(&field.attrs) {
+                    let unknown = "unknown option; a field takes `#[component(track)]`";
+                    attribute.parse_nested_meta(|meta| {
+                        meta.path.is_ident("track").then_some(()).ok_or(meta.error(unknown))
+                    })?;
+                }
+                if ours(&field.attrs).next().is_some() {
+                    options.tracked.push((member, field.vis.clone()));
+                }
+            }
+        }
+        Data::Enum(data) => {
+            let fields = data.variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.attrs);
+            let mut misplaced =
+                fields.chain(data.variants.iter().map(|variant| &variant.attrs)).flat_map(|list| ours(list));
+            if let Some(attribute) = misplaced.next() {
+                return Err(Error::new_spanned(
+                    attribute,
+                    "only the fields of a struct can be tracked apart; remove this",
+                ));
+            }
+        }
+        Data::Union(_) => {}
+    }
+    Ok(options)
+}

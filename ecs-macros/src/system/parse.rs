@@ -1,0 +1,132 @@
+//! Reads a system's options, parameters and filters, and takes their attributes off the function.
+
+use crate::util::last_segment;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Error, Expr, FnArg, ItemFn, LitStr, Result, Token, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Read,
+    Write,
+    Entity,
+    /// The payload of an edge.
+    Edge,
+    /// Of the entity that an edge points to.
+    Target,
+    /// Anything that does not belong to the current entity.
+    Other,
+}
+
+const ROLES: [(&str, Role); 4] =
+    [("read", Role::Read), ("write", Role::Write), ("edge", Role::Edge), ("target", Role::Target)];
+
+pub struct Param {
+    pub role: Role,
+    pub ty: Type,
+    pub filters: Vec<Type>,
+}
+
+#[derive(Default)]
+pub struct System {
+    /// For a parallel system, the most entities in one piece.
+    pub grain: Option<TokenStream>,
+    pub name: Option<LitStr>,
+    pub params: Vec<Param>,
+    pub filters: Vec<Type>,
+}
+
+impl System {
+    pub fn has(&self, roles: &[Role]) -> bool {
+        self.params.iter().any(|param| roles.contains(&param.role))
+    }
+
+    /// Whether it runs once per entity or edge.
+    pub fn repeats(&self) -> bool {
+        self.params.iter().any(|param| param.role != Role::Other)
+    }
+
+    /// The type of the world, if the only parameter is a `&mut` of it.
+    pub fn exclusive(&self) -> Option<&Type> {
+        let [Param { role: Role::Other, ty, .. }] = &self.params[..] else { return None };
+        let Type::Reference(reference) = crate::util::unwrapped(ty) else { return None };
+        reference.mutability.map(|_| &*reference.elem)
+    }
+}
+
+pub fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
+}
+
+fn take(attributes: &mut Vec<Attribute>, wanted: impl Fn(&Attribute) -> bool) -> Vec<Attribute> {
+    attributes.extract_if(.., |attribute| wanted(attribute)).collect()
+}
+
+fn filters(attributes: &[Attribute]) -> Result<Vec<Type>> {
+    let lists =
+        attributes.iter().map(|attribute| attribute.parse_args_with(Punctuated::<Type, Token![,]>::parse_terminated));
+    Ok(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
+    // Every attribute comes off before the first error, so that the compiler adds none of its own.
+    let own_filters = take(&mut function.attrs, |attribute| is_named(attribute, "filter"));
+    let mut params = Vec::new();
+    for mut input in std::mem::take(&mut function.sig.inputs) {
+        if let FnArg::Typed(typed) = &mut input {
+            if !crate::cfg::take(&mut typed.attrs) {
+                continue;
+            }
+            let roles =
+                take(&mut typed.attrs, |attribute| ROLES.iter().any(|(name, _)| attribute.path().is_ident(name)));
+            params.push((
+                roles,
+                take(&mut typed.attrs, |attribute| is_named(attribute, "filter")),
+                (*typed.ty).clone(),
+            ));
+        }
+        function.sig.inputs.push(input);
+    }
+
+    let mut system = System { filters: filters(&own_filters)?, ..System::default() };
+    for (roles, own_filters, ty) in params {
+        let role = match &roles[..] {
+            [] if last_segment(&ty).is_some_and(|segment| segment.ident == "Entity") => Role::Entity,
+            [] => Role::Other,
+            [attribute] => {
+                attribute.meta.require_path_only()?;
+                ROLES.iter().find(|(name, _)| attribute.path().is_ident(name)).map_or(Role::Other, |&(_, role)| role)
+            }
+            [_, second, ..] => {
+                return Err(Error::new_spanned(second, "a parameter takes one attribute; `#[write]` can also read"));
+            }
+        };
+        system.params.push(Param { role, ty, filters: filters(&own_filters)? });
+    }
+    syn::meta::parser(|meta| {
+        if meta.path.is_ident("parallel") {
+            system.grain = Some(quote!(64));
+            if meta.input.peek(syn::token::Paren) {
+                meta.parse_nested_meta(|inner| {
+                    if !inner.path.is_ident("grain") {
+                        return Err(inner.error("unknown option; write `parallel(grain = 16)`"));
+                    }
+                    let grain: Expr = inner.value()?.parse()?;
+                    system.grain = Some(quote!(#grain));
+                    Ok(())
+                })?;
+            }
+        } else if meta.path.is_ident("name") {
+            system.name = Some(meta.value()?.parse()?);
+        } else {
+            return Err(
+                meta.error("unknown option; a system takes `parallel`, `parallel(grain = n)` and `name = \"..\"`")
+            );
+        }
+        Ok(())
+    })
+    .parse2(options)?;
+    Ok(system)
+}

@@ -1,0 +1,104 @@
+//! What generated code needs. None of it is part of the public API.
+
+pub use crate::change::Field;
+pub use crate::query::{HasData, HasFilter};
+pub use crate::schedule::{Node, Plan, Planned, Schedule, Shape, Size, Stage, plan};
+pub use crate::storage::{ComponentInfo, Tracking};
+pub use crate::system::{Access, EdgeData, HasParam, Label, Param, Repeatable, Shareable, SystemInfo};
+pub use crate::world::{AnyWorld, Module, Nth};
+pub use crate::world::{Catalog, ComponentOptions, DefaultResource, EventInfo, LayoutInfo, RelationInfo, ResourceInfo};
+pub use crate::world::{Declared, Listable, Placed, Plans, Requirement, Sink, Store, place};
+pub use crate::world::{Formed, Parts, Several, Single};
+pub use crate::world::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use ecs_macros::{module, schedule, world};
+
+/// The outcome of the checks on a user's types, which stand in its argument.
+///
+/// If one fails, this type is erroneous, and the compiler says nothing more about what depends on
+/// it. So a mistake gives one error, and not one for each place that generated code names the type.
+pub struct Checked<const PASSED: bool>;
+
+/// The return type of a function pointer, once it is [`Checked`]. In `fn(&'static ()) -> T`, every
+/// lifetime that `T` leaves out becomes `'static`, so a parameter's type can stand in a where-clause.
+pub trait Returns<Checks> {
+    /// That type.
+    type Type;
+}
+
+impl<T> Returns<Checked<true>> for fn(&'static ()) -> T {
+    type Type = T;
+}
+
+/// A component with a `#[component(track)]` field. The derive implements this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no tracked fields",
+    note = "put `#[component(track)]` on the field, in a struct with `#[derive(Component, Clone)]`"
+)]
+pub trait TrackedFields {
+    /// A struct with a field for each of them.
+    type Numbers;
+    /// The number of each, for [`Field`].
+    const NUMBERS: Self::Numbers;
+}
+
+/// `Same::<A, B>::YES` tells whether two types are one, where [`Different`] is in scope.
+pub struct Same<A, B>(core::marker::PhantomData<(A, B)>);
+
+impl<T> Same<T, T> {
+    /// It is found before the trait's.
+    pub const YES: bool = true;
+}
+
+/// The other answer of [`Same`].
+pub trait Different {
+    /// It is found if the inherent one does not apply.
+    const YES: bool = false;
+}
+
+impl<A, B> Different for Same<A, B> {}
+
+/// Compiles if a world can store `T`.
+pub const fn storable<T: crate::storage::Storable>() {}
+
+/// Compiles if `T` is a component.
+pub const fn component<T: crate::Component>() {}
+
+/// Compiles if `R` is a relation.
+pub const fn relation<R: crate::Relation>() {}
+
+/// Compiles if `D` can be fetched for an entity.
+pub const fn data<D: crate::QueryData>() {}
+
+/// Compiles if `E` may carry `#[edge]`.
+pub const fn edge<E: EdgeData>() {}
+
+/// Compiles if `F` is a filter.
+pub const fn filter<F: crate::QueryFilter>() {}
+
+/// Compiles if a system can take `P`.
+pub const fn param<P: Param>() {}
+
+/// Compiles if a per-entity system can take `P`.
+pub const fn repeatable<P: Repeatable>() {}
+
+/// Compiles if a parallel system can take `P`.
+pub const fn shareable<P: Shareable>() {}
+
+/// Compiles if `D` may carry `#[read]`.
+pub const fn read_only<D: crate::ReadOnlyData>() {}
+
+/// The plan of `S`. If an implementation with bounds named it directly, a lint would plan it again.
+#[must_use]
+pub const fn plan_of<W: Plans<S>, S>() -> &'static Plan {
+    W::PLAN
+}
+
+/// Gives a closure the signature of a per-entity system.
+pub const fn per_entity<D: crate::QueryData, P: Param, B: for<'a> Fn(D::Item<'a>, P::Item<'a>)>(body: B) -> B {
+    body
+}
+
+/// Clones a world. Its bound makes the compiler name the type that is not `Clone`.
+pub fn copy<W: crate::Rollback>(store: &Store<W>) -> Store<W> {
+    store.clone()
+}

@@ -1,0 +1,357 @@
+//! Layered bitsets over entity indices.
+
+mod walk;
+
+pub use walk::Level;
+pub(crate) use walk::{Walk, bit, first_run, ones, pop_lowest, run_mask};
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+/// Aligned so that it can be used as an atomic on every target.
+#[derive(Clone, Default)]
+#[repr(align(8))]
+struct Word(Cell<u64>);
+
+impl Word {
+    #[inline(always)]
+    fn or(&self, mask: u64) {
+        self.0.set(self.0.get() | mask);
+    }
+
+    /// Clears `mask` and tells whether the word is now zero.
+    #[inline(always)]
+    fn empties(&self, mask: u64) -> bool {
+        let rest = self.0.get() & !mask;
+        self.0.set(rest);
+        rest == 0
+    }
+}
+
+/// How many blocks to make room for when `blocks` are needed, so that growing is rare.
+pub(crate) const fn room_for(blocks: usize) -> usize {
+    blocks.next_power_of_two()
+}
+
+/// A set of indices under two summary levels. A summary bit may be set above a zero word.
+#[derive(Default)]
+pub struct Bits {
+    leaves: Vec<Word>,
+    middle: Vec<Word>,
+    top: Vec<Word>,
+}
+
+// SAFETY: the methods that write through `&self` are unsafe, and their callers rule out races.
+unsafe impl Sync for Bits {}
+
+impl Bits {
+    /// The word at `position` of a level; zero past its end.
+    #[inline(always)]
+    pub(crate) fn level(&self, level: Level, position: usize) -> u64 {
+        let words = match level {
+            Level::Leaf => &self.leaves,
+            Level::Middle => &self.middle,
+            Level::Top => &self.top,
+        };
+        match words.get(position) {
+            Some(word) => word.0.get(),
+            None => 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&self, block: usize) -> u64 {
+        self.level(Level::Leaf, block)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, index: usize) -> bool {
+        match self.leaves.get(index / 64) {
+            Some(word) => word.0.get() & bit(index) != 0,
+            None => false,
+        }
+    }
+
+    /// How many blocks there is room for.
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> usize {
+        self.leaves.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn tops(&self) -> usize {
+        self.top.len()
+    }
+
+    /// False only if the set is empty.
+    #[inline]
+    pub(crate) fn may_have_any(&self) -> bool {
+        self.top.iter().any(|word| word.0.get() != 0)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.words().map(|(_, word)| word.count_ones() as usize).sum()
+    }
+
+    /// Each non-zero word with its block number, ascending.
+    #[inline]
+    pub(crate) fn words(&self) -> impl Iterator<Item = (usize, u64)> + Clone {
+        let mut walk = Walk::default();
+        core::iter::from_fn(move || walk.next(self.tops(), |level, position| self.level(level, position)))
+            .map(|block| (block, self.word(block)))
+            .filter(|&(_, word)| word != 0)
+    }
+
+    #[inline]
+    pub(crate) fn indices(&self) -> impl Iterator<Item = usize> + Clone {
+        self.words().flat_map(|(block, word)| ones(word).map(move |bit| block * 64 + bit))
+    }
+
+    pub(crate) fn first(&self) -> Option<usize> {
+        for top in 0..self.tops() {
+            for middle in ones(self.level(Level::Top, top)).map(|bit| top * 64 + bit) {
+                let mut blocks = ones(self.level(Level::Middle, middle)).map(|bit| middle * 64 + bit);
+                if let Some(block) = blocks.find(|&block| self.word(block) != 0) {
+                    return Some(block * 64 + self.word(block).trailing_zeros() as usize);
+                }
+            }
+        }
+        None
+    }
+
+    /// Makes room for at least `blocks` blocks.
+    #[inline]
+    pub(crate) fn grow(&mut self, blocks: usize) {
+        if blocks > self.leaves.len() {
+            self.resize(blocks);
+        }
+    }
+
+    #[cold]
+    fn resize(&mut self, blocks: usize) {
+        for (words, unit) in [(&mut self.top, 4096), (&mut self.middle, 64), (&mut self.leaves, 1)] {
+            words.reserve_exact(blocks.div_ceil(unit) - words.len());
+            words.resize_with(blocks.div_ceil(unit), Word::default);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, block: usize, mask: u64) {
+        if !self.add_to_occupied(block, mask) {
+            self.add_to_empty(block, mask);
+        }
+    }
+
+    /// Sets `mask` in a block if that is not empty, and tells whether it did.
+    #[inline(always)]
+    pub(crate) fn add_to_occupied(&mut self, block: usize, mask: u64) -> bool {
+        match self.leaves.get(block) {
+            Some(word) if word.0.get() != 0 => {
+                word.or(mask);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(never)]
+    fn add_to_empty(&mut self, block: usize, mask: u64) {
+        if block >= self.blocks() {
+            self.resize(room_for(block + 1));
+        }
+        // SAFETY: there is room now, and `&mut self` excludes other users.
+        unsafe { self.mark(block, mask) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, index: usize) {
+        self.add(index / 64, bit(index));
+    }
+
+    /// Clears `mask` in a block, and tells whether that left the block empty.
+    #[inline(always)]
+    pub(crate) fn subtract(&mut self, block: usize, mask: u64) -> bool {
+        let emptied = self.leaves.get(block).is_some_and(|word| word.empties(mask));
+        if emptied {
+            self.clear_summaries(block);
+        }
+        emptied
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn clear_summaries(&mut self, block: usize) {
+        if self.middle[block / 64].empties(bit(block)) {
+            self.top[block / 4096].empties(bit(block / 64));
+        }
+    }
+
+    /// Clears an index and tells whether that left its block empty. If so, `subtract` must follow.
+    ///
+    /// # Safety
+    /// There is room for the block of `index`.
+    #[inline(always)]
+    pub(crate) unsafe fn clear_leaf(&mut self, index: usize) -> bool {
+        // SAFETY: same contract.
+        unsafe { self.leaves.get_unchecked(index / 64) }.empties(bit(index))
+    }
+
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, index: usize) -> bool {
+        self.subtract(index / 64, bit(index))
+    }
+
+    /// The word of a block, with the summaries above it set, so that bits may be added to it directly.
+    ///
+    /// # Safety
+    /// `block < self.blocks()`, and no other thread uses the set while the result lives.
+    #[inline(always)]
+    pub(crate) unsafe fn open(&self, block: usize) -> &Cell<u64> {
+        // SAFETY: same contract.
+        unsafe {
+            let word = &self.leaves.get_unchecked(block).0;
+            if word.get() == 0 {
+                core::hint::cold_path();
+                self.set_summaries(block);
+            }
+            word
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn set_summaries(&self, block: usize) {
+        // SAFETY: the caller bounds `block`, and `resize` sizes the summaries to cover every leaf.
+        unsafe {
+            self.middle.get_unchecked(block / 64).or(bit(block));
+            self.top.get_unchecked(block / 4096).or(bit(block / 64));
+        }
+    }
+
+    /// # Safety
+    /// As for [`Bits::open`].
+    #[inline(always)]
+    pub(crate) unsafe fn mark(&self, block: usize, mask: u64) {
+        // SAFETY: same contract.
+        unsafe {
+            let word = &self.leaves.get_unchecked(block).0;
+            let before = word.replace(word.get() | mask);
+            if before == 0 {
+                core::hint::cold_path();
+                self.set_summaries(block);
+            }
+        }
+    }
+
+    /// [`Bits::mark`] for several threads at once.
+    ///
+    /// # Safety
+    /// Every concurrent use of the set is a call of this method.
+    #[cfg(feature = "parallel")]
+    pub(crate) unsafe fn mark_shared(&self, block: usize, mask: u64) {
+        use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+        let or = |word: &Word, mask: u64| {
+            // SAFETY: `Word` is aligned for an atomic, and all concurrent accesses are atomic.
+            let word = unsafe { AtomicU64::from_ptr(word.0.as_ptr()) };
+            if word.load(Relaxed) & mask != mask {
+                word.fetch_or(mask, Relaxed);
+            }
+        };
+        or(&self.leaves[block], mask);
+        or(&self.middle[block / 64], bit(block));
+        or(&self.top[block / 4096], bit(block / 64));
+    }
+
+    pub(crate) fn union(&mut self, other: &Self) {
+        self.grow(other.blocks());
+        // SAFETY: there is room for every block of `other`, and `&mut self` excludes other users.
+        other.words().for_each(|(block, word)| unsafe { self.mark(block, word) });
+    }
+
+    /// Empties the set at a cost that follows its contents.
+    pub(crate) fn clear(&mut self) {
+        for (position, top) in self.top.iter().enumerate() {
+            for middle in ones(top.0.take()).map(|bit| position * 64 + bit) {
+                for block in ones(self.middle[middle].0.take()).map(|bit| middle * 64 + bit) {
+                    // SAFETY: a summary bit is only ever set above a word that exists.
+                    unsafe { self.leaves.get_unchecked(block) }.0.set(0);
+                }
+            }
+        }
+    }
+
+    /// Takes the contents of `other` and keeps at least the present room.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.grow(other.blocks());
+        for (ours, theirs) in
+            [(&mut self.leaves, &other.leaves), (&mut self.middle, &other.middle), (&mut self.top, &other.top)]
+        {
+            let (common, rest) = ours.split_at_mut(theirs.len());
+            common.clone_from_slice(theirs);
+            rest.fill(Word::default());
+        }
+    }
+
+    /// The number of blocks up to the last non-empty one.
+    pub(crate) fn used_blocks(&self) -> usize {
+        self.leaves.iter().rposition(|word| word.0.get() != 0).map_or(0, |last| last + 1)
+    }
+
+    /// The same, from the summaries: at least that number, and quick to find.
+    pub(crate) fn summarized_blocks(&self) -> usize {
+        let Some(top) = self.top.iter().rposition(|word| word.0.get() != 0) else { return 0 };
+        let middle = top * 64 + self.top[top].0.get().ilog2() as usize;
+        middle * 64 + 64 - self.middle[middle].0.get().leading_zeros() as usize
+    }
+
+    /// Drops everything from block `blocks` on, and frees the room.
+    pub(crate) fn truncate(&mut self, blocks: usize) {
+        let mut kept = Self::default();
+        kept.grow(blocks.min(self.blocks()));
+        self.words().take_while(|&(block, _)| block < blocks).for_each(|(block, word)| kept.add(block, word));
+        *self = kept;
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        (self.leaves.capacity() + self.middle.capacity() + self.top.capacity()) * size_of::<Word>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SPREAD: [usize; 6] = [0, 63, 64, 4095, 4096, 262_144];
+
+    fn spread() -> Bits {
+        let mut bits = Bits::default();
+        SPREAD.iter().rev().for_each(|&index| bits.insert(index));
+        bits
+    }
+
+    #[test]
+    fn indices_ascend_across_all_levels() {
+        assert!(spread().indices().eq(SPREAD));
+    }
+
+    #[test]
+    fn removing_the_last_index_clears_the_summaries() {
+        let mut bits = spread();
+        SPREAD.iter().for_each(|&index| _ = bits.remove(index));
+        assert!(!bits.may_have_any());
+    }
+
+    #[test]
+    fn a_copy_of_a_smaller_set_leaves_nothing_behind() {
+        let (mut bits, mut small) = (spread(), Bits::default());
+        small.insert(7);
+        bits.copy_from(&small);
+        assert!(bits.indices().eq([7]));
+    }
+
+    #[test]
+    fn truncating_keeps_the_lower_blocks() {
+        let mut bits = spread();
+        bits.truncate(2);
+        assert!(bits.indices().eq([0, 63, 64]));
+    }
+}

@@ -1,0 +1,66 @@
+//! Mutable access that counts as a change only when it is used.
+
+use core::cell::Cell;
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
+/// A mutable reference to a component that marks it changed when it is mutably dereferenced.
+///
+/// It has no destructor, so forgetting it loses nothing. It is not `Send`, because neighbouring
+/// entities share the word that it marks.
+pub struct Mut<'a, T: ?Sized> {
+    value: &'a mut T,
+    word: Option<&'a Cell<u64>>,
+    mask: u64,
+}
+
+impl<'a, T: ?Sized> Mut<'a, T> {
+    /// Wraps a plain reference, so that a test can call a system directly. It marks nothing.
+    #[inline]
+    pub fn new(value: &'a mut T) -> Self {
+        Self { value, word: None, mask: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn marking(value: &'a mut T, word: Option<&'a Cell<u64>>, mask: u64) -> Self {
+        Self { value, word, mask }
+    }
+
+    /// Marks the value changed and returns the plain reference.
+    #[inline(always)]
+    #[must_use]
+    pub fn into_inner(self) -> &'a mut T {
+        self.mark();
+        self.value
+    }
+
+    #[inline(always)]
+    fn mark(&self) {
+        if let Some(word) = self.word {
+            word.set(word.get() | self.mask);
+        }
+    }
+}
+
+impl<T: ?Sized> Deref for Mut<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T: ?Sized> DerefMut for Mut<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        self.mark();
+        self.value
+    }
+}
+
+impl<T: ?Sized + fmt::Debug> fmt::Debug for Mut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}

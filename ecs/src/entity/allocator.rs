@@ -1,0 +1,217 @@
+//! Hands out indices in blocks of 64 per kind, a kind being the component set of a spawn.
+//!
+//! The next index is always the lowest free one in the kind's blocks, or the first of the lowest
+//! empty block. So the free mask and the kind of each block decide all future ids.
+
+use crate::bits::{Bits, bit, pop_lowest};
+use alloc::vec::Vec;
+
+/// Indices stay below `2^32 - 64`, which leaves the highest values free to act as markers.
+pub(crate) const MAX_BLOCKS: usize = (1 << 26) - 1;
+const NO_BLOCK: usize = usize::MAX;
+const RECENT: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    pub(crate) free: u64,
+    /// Position in `kinds`; meaningless while the whole block is free.
+    pub(crate) kind: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Kind {
+    key: u64,
+    /// Ascending component ids.
+    pub(crate) components: Vec<usize>,
+    /// Its blocks that have a free index.
+    open: Bits,
+    /// The lowest of `open`.
+    current: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Allocator {
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) kinds: Vec<Kind>,
+    empty: Bits,
+    /// Guesses at the position of a kind, by the low bits of its key.
+    recent: [u32; RECENT],
+}
+
+impl Allocator {
+    /// The key of a component set, whatever the order of its members.
+    pub(crate) const fn key(components: &[usize]) -> u64 {
+        let (mut key, mut at) = (0u64, 0);
+        while at < components.len() {
+            let mut mixed = (components[at] as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            mixed = (mixed ^ (mixed >> 32)).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+            key = key.wrapping_add(mixed ^ (mixed >> 32));
+            at += 1;
+        }
+        key
+    }
+
+    /// The position of the kind with these components, whose key is `key`.
+    #[inline(always)]
+    pub(crate) fn kind(&mut self, key: u64, components: &[usize]) -> usize {
+        let guess = self.recent[key as usize % RECENT] as usize;
+        if self.kinds.get(guess).is_some_and(|kind| kind.key == key) { guess } else { self.find_kind(key, components) }
+    }
+
+    #[cold]
+    fn find_kind(&mut self, key: u64, components: &[usize]) -> usize {
+        let position = self.kinds.iter().position(|kind| kind.key == key).unwrap_or_else(|| {
+            let mut components = components.to_vec();
+            components.sort_unstable();
+            self.kinds.push(Kind { key, components, open: Bits::default(), current: NO_BLOCK });
+            self.kinds.len() - 1
+        });
+        self.recent[key as usize % RECENT] = position as u32;
+        position
+    }
+
+    /// The block that the kind's next index comes from, and its free indices. Claim at least one.
+    #[inline(always)]
+    pub(crate) fn vacancies(&mut self, kind: usize) -> (usize, u64) {
+        let block = self.kinds[kind].current;
+        match self.blocks.get(block) {
+            Some(state) => (block, state.free),
+            None => (self.open_block(kind), u64::MAX),
+        }
+    }
+
+    #[cold]
+    fn open_block(&mut self, kind: usize) -> usize {
+        let block = self.empty.first().unwrap_or_else(|| {
+            assert!(self.blocks.len() < MAX_BLOCKS, "the world is out of entity indices: it has 4,294,967,232");
+            self.blocks.push(Block { free: u64::MAX, kind: 0 });
+            self.blocks.len() - 1
+        });
+        self.assign(block, kind);
+        block
+    }
+
+    fn assign(&mut self, empty_block: usize, kind: usize) {
+        self.empty.remove(empty_block);
+        self.blocks[empty_block].kind = kind as u32;
+        self.reopen(empty_block);
+    }
+
+    /// Takes the indices of `mask`, which [`Allocator::vacancies`] offered.
+    #[inline(always)]
+    pub(crate) fn claim(&mut self, block: usize, mask: u64) {
+        let state = &mut self.blocks[block];
+        state.free &= !mask;
+        if state.free == 0 {
+            self.close(block);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn allocate(&mut self, kind: usize) -> usize {
+        let block = self.kinds[kind].current;
+        match self.blocks.get_mut(block) {
+            Some(Block { free, .. }) if *free & free.wrapping_sub(1) != 0 => block * 64 + pop_lowest(free),
+            _ => self.allocate_first_or_last(kind),
+        }
+    }
+
+    #[cold]
+    fn allocate_first_or_last(&mut self, kind: usize) -> usize {
+        let (block, free) = self.vacancies(kind);
+        self.claim(block, free & free.wrapping_neg());
+        block * 64 + free.trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn release(&mut self, index: usize) {
+        let block = index / 64;
+        let state = &mut self.blocks[block];
+        let was_full = state.free == 0;
+        state.free |= bit(index);
+        if was_full {
+            self.reopen(block);
+        } else if state.free == u64::MAX {
+            self.give_up(block);
+        }
+    }
+
+    #[cold]
+    fn give_up(&mut self, block: usize) {
+        self.close(block);
+        self.empty.insert(block);
+    }
+
+    /// Takes one particular index, which is free. A block that was empty goes to the kind without components.
+    #[cfg(feature = "serde")]
+    pub(crate) fn claim_index(&mut self, index: usize) {
+        let block = index / 64;
+        while self.blocks.len() <= block {
+            self.push_block(Block { free: u64::MAX, kind: 0 });
+        }
+        if self.blocks[block].free == u64::MAX {
+            let kind = self.kind(Self::key(&[]), &[]);
+            self.assign(block, kind);
+        }
+        self.claim(block, bit(index));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn reopen(&mut self, block: usize) {
+        let kind = &mut self.kinds[self.blocks[block].kind as usize];
+        kind.open.insert(block);
+        kind.current = kind.current.min(block);
+    }
+
+    #[inline(never)]
+    fn close(&mut self, block: usize) {
+        let kind = &mut self.kinds[self.blocks[block].kind as usize];
+        kind.open.remove(block);
+        if kind.current == block {
+            kind.current = match kind.open.word(block / 64) {
+                0 => kind.open.first().unwrap_or(NO_BLOCK),
+                near => block / 64 * 64 + near.trailing_zeros() as usize,
+            };
+        }
+    }
+
+    /// Appends a block in a given state, whose kind must exist unless the block is all free.
+    pub(crate) fn push_block(&mut self, state: Block) {
+        let block = self.blocks.len();
+        self.blocks.push(state);
+        match state.free {
+            0 => {}
+            u64::MAX => self.empty.insert(block),
+            _ => self.reopen(block),
+        }
+    }
+
+    /// Forgets the empty blocks at the end.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        let used = self.blocks.iter().rposition(|block| block.free != u64::MAX).map_or(0, |last| last + 1);
+        let blocks = core::mem::replace(&mut self.blocks, Vec::with_capacity(used));
+        self.empty = Bits::default();
+        for kind in &mut self.kinds {
+            (kind.open, kind.current) = (Bits::default(), NO_BLOCK);
+        }
+        blocks[..used].iter().for_each(|&block| self.push_block(block));
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.blocks.clone_from(&other.blocks);
+        self.empty.copy_from(&other.empty);
+        self.recent = other.recent;
+        self.kinds.resize_with(other.kinds.len(), Kind::default);
+        for (ours, theirs) in self.kinds.iter_mut().zip(&other.kinds) {
+            (ours.key, ours.current) = (theirs.key, theirs.current);
+            ours.components.clone_from(&theirs.components);
+            ours.open.copy_from(&theirs.open);
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let kinds: usize = self.kinds.iter().map(|kind| size_of::<Kind>() + kind.open.bytes()).sum();
+        self.blocks.capacity() * size_of::<Block>() + self.empty.bytes() + kinds
+    }
+}

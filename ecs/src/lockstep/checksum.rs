@@ -1,0 +1,234 @@
+//! The checksum: the sum of an XXH3 hash per section, which makes the order of sections irrelevant.
+
+use super::digest::{Scratch, Writer, hash_bytes, mix};
+use super::scan::{Sink, refused, scan};
+use super::{Checksum, StatePart};
+use crate::bits::{first_run, ones, run_mask};
+use crate::storage::{ColumnView, Place};
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use alloc::string::String;
+use serde::Serialize;
+
+/// A section's bytes are hashed in pieces of exactly this size, which stay in the first-level cache.
+const PIECE: usize = 8 * 1024;
+/// A write that starts within a piece may run this far over its end.
+const SLACK: usize = 4 * 1024;
+
+#[repr(align(64))]
+struct Buffer([u8; PIECE + SLACK]);
+
+/// How many values are written with one check for room.
+const BATCH: usize = 8;
+
+pub(crate) fn checksum<W: Checksum>(world: &W) -> u64 {
+    let mut hasher = Hasher {
+        buffer: Box::new(Buffer([0; _])),
+        len: 0,
+        pieces: None,
+        scratch: Scratch::default(),
+        section: (StatePart::Tick, "", String::new()),
+        sum: 0,
+    };
+    scan(world, &mut hasher);
+    hasher.close();
+    hasher.sum
+}
+
+pub struct Hasher {
+    buffer: Box<Buffer>,
+    /// Below `PIECE` between writes.
+    len: usize,
+    /// The hash of the section's whole pieces so far.
+    pieces: Option<u64>,
+    scratch: Scratch,
+    section: (StatePart, &'static str, String),
+    sum: u64,
+}
+
+impl Hasher {
+    /// Takes the length after a write, and hashes the piece if that completed it.
+    #[inline(always)]
+    fn advance(&mut self, len: usize) {
+        self.len = len;
+        if len >= PIECE {
+            self.hash_piece(PIECE);
+        }
+    }
+
+    #[inline(never)]
+    fn hash_piece(&mut self, size: usize) {
+        let hash = hash_bytes(&self.buffer.0[..size]);
+        self.pieces = Some(mix(&hash.to_le_bytes(), self.pieces.unwrap_or(0)));
+        self.buffer.0.copy_within(size..self.len, 0);
+        self.len -= size;
+    }
+
+    fn close(&mut self) {
+        if self.len > 0 {
+            self.hash_piece(self.len);
+        }
+        let Some(hash) = self.pieces.take() else { return };
+        let (part, name, system) = &self.section;
+        let labels = [&[*part as u8], name.as_bytes(), system.as_bytes()];
+        self.sum = self.sum.wrapping_add(labels.iter().fold(hash, |hash, label| mix(label, hash)));
+    }
+
+    /// Writes a value that may be larger than the buffer, or refuse.
+    #[inline(never)]
+    fn write_slowly<T: Serialize + ?Sized>(&mut self, value: &T) {
+        if let Ok(len) = Writer::write(&mut self.buffer.0[self.len..], value) {
+            return self.advance(self.len + len);
+        }
+        let mut scratch = core::mem::take(&mut self.scratch);
+        let (part, name, system) = &self.section;
+        for bytes in scratch.encode(value).unwrap_or_else(|cause| refused(*part, name, system, &cause)).chunks(SLACK) {
+            self.write_bytes(bytes);
+        }
+        self.scratch = scratch;
+    }
+
+    /// Writes up to `SLACK` bytes.
+    #[inline(always)]
+    fn write_bytes(&mut self, bytes: &[u8]) {
+        self.buffer.0[self.len..][..bytes.len()].copy_from_slice(bytes);
+        self.advance(self.len + bytes.len());
+    }
+
+    #[inline(always)]
+    fn write_batches<T: Serialize, const N: usize>(&mut self, mut batches: &[[T; N]]) {
+        while let [first, ..] = batches {
+            let (len, written) = fill(&mut self.buffer, self.len, batches);
+            self.advance(len);
+            if written == 0 {
+                first.iter().for_each(|value| self.write_slowly(value));
+            }
+            batches = &batches[written.max(1)..];
+        }
+    }
+
+    #[inline]
+    fn write_run<T: Serialize>(&mut self, values: &[T]) {
+        let (batches, rest) = values.as_chunks::<BATCH>();
+        self.write_batches(batches);
+        self.write_batches(rest.as_chunks::<1>().0);
+    }
+
+    #[inline(always)]
+    fn write_pair(&mut self, pair: [u64; 2]) {
+        self.write_bytes(pair.map(u64::to_le_bytes).as_flattened());
+    }
+}
+
+/// Writes batches from `len` on until the piece is full or one does not fit,
+/// and returns the new length and how many it wrote.
+///
+/// Each gets a window of constant length, where a plain type needs no further checks. As a function of
+/// its own it knows that the values are not in the buffer, which lets it copy them in vectors.
+#[inline(never)]
+fn fill<T: Serialize, const N: usize>(buffer: &mut Buffer, mut len: usize, batches: &[[T; N]]) -> (usize, usize) {
+    let window = const { N * (2 * size_of::<T>() + 8) };
+    let mut written = 0;
+    while written < batches.len()
+        && window <= SLACK
+        && len < PIECE
+        && let Ok(bytes) = Writer::write_all(&mut buffer.0[len..][..window], &batches[written])
+    {
+        (len, written) = (len + bytes, written + 1);
+    }
+    (len, written)
+}
+
+impl Sink for Hasher {
+    fn open(&mut self, part: StatePart, name: &'static str, system: &str) {
+        self.close();
+        (self.section.0, self.section.1) = (part, name);
+        system.clone_into(&mut self.section.2);
+    }
+
+    #[inline]
+    fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+        self.write_slowly(value);
+    }
+
+    fn value_at<T: Serialize + ?Sized>(&mut self, index: usize, value: &T) {
+        self.write_slowly(&(index as u32, value));
+    }
+
+    #[inline]
+    fn indices(&mut self, block: usize, word: u64) {
+        self.write_pair([block as u64, word]);
+    }
+
+    #[inline]
+    fn generations(&mut self, block: usize, word: u64, generations: Option<&[u32]>, floor: u32) {
+        self.indices(block, word);
+        let first = generations.map_or(floor, |all| all[word.trailing_zeros() as usize]);
+        let mixed = generations.filter(|all| match word {
+            u64::MAX => all.iter().fold(0, |bits, generation| bits | (generation ^ first)) != 0,
+            _ => ones(word).any(|bit| all[bit] != first),
+        });
+        self.write_pair([mixed.is_some().into(), first.into()]);
+        let mut rest = word;
+        while let (Some(all), 1..) = (mixed, rest) {
+            let (start, len) = first_run(rest);
+            self.write_run(&all[start..start + len]);
+            rest &= !run_mask(start, len);
+        }
+    }
+
+    fn table(&mut self, numbers: &[u64], _: usize) {
+        self.write_run(numbers);
+    }
+
+    unsafe fn column<T: Serialize>(&mut self, view: ColumnView<'_>) {
+        let present = &view.column.present;
+        for (block, word) in (0..present.blocks()).map(|block| (block, present.word(block))).filter(|it| it.1 != 0) {
+            self.indices(block, word);
+            // SAFETY: the values of `word` are present, and in their slots unless `start` is null.
+            unsafe {
+                let start = view.block_start::<T>(block, word);
+                if word == u64::MAX && !start.is_null() {
+                    self.write_batches(&*start.cast::<[[T; BATCH]; 64 / BATCH]>());
+                } else {
+                    self.write_scattered(view, block, word, start);
+                }
+            }
+        }
+    }
+}
+
+impl Hasher {
+    /// # Safety
+    /// The column holds `T` and has the values of `word`, and `start` is its `block_start` for them.
+    #[inline(never)]
+    unsafe fn write_scattered<T: Serialize>(
+        &mut self,
+        view: ColumnView<'_>,
+        block: usize,
+        mut word: u64,
+        start: *mut T,
+    ) {
+        while word != 0 {
+            let (first, run) = first_run(word);
+            let index = block * 64 + first;
+            let len = if start.is_null() { view.adjacent(index, run) } else { run };
+            // SAFETY: these `len` values are present and lie side by side.
+            self.write_run(unsafe {
+                core::slice::from_raw_parts(if start.is_null() { view.locate(index) } else { start.add(first) }, len)
+            });
+            word &= !run_mask(first, len);
+        }
+    }
+}
+
+impl ColumnView<'_> {
+    /// How many of the `len` values from `index` on, at least one, lie side by side in a group's rows.
+    #[inline]
+    fn adjacent(self, index: usize, len: usize) -> usize {
+        let Place::Group(id) = self.place else { return 1 };
+        let group = &self.storage.groups[id as usize];
+        let rows = group.owners.get(group.row(index) as usize..).unwrap_or_default();
+        rows.iter().zip(index..index + len).take_while(|(owner, index)| owner.slot() == *index).count().max(1)
+    }
+}

@@ -1,0 +1,185 @@
+//! Takes a delta. Writes come from an observer per column, and the rest from comparing bitsets, so
+//! that spawns and removals do no extra work.
+
+use super::reader::{Known, KnownEdges};
+use super::{Changes, Delta, DeltaReader, Ends, Header, Replicate};
+use crate::Entity;
+use crate::bits::{Bits, ones};
+use crate::lockstep::bounds::Writable;
+use crate::lockstep::digest::Scratch;
+use crate::lockstep::document::{List, Owned, Sections};
+use crate::lockstep::unique::check_lists;
+use crate::relation::Edges;
+use crate::storage::Storable;
+use crate::world::{Core, Lends, Locals, Visit, Visitor};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use serde::Serialize;
+
+/// Clones the values that differ. The reader is not touched until all are, in case a `Clone` panics.
+pub struct Gatherer<'a> {
+    core: &'a Core,
+    known: &'a Known,
+    /// By component.
+    written: &'a [&'a Bits],
+    /// The indices of the entities that are gone, whether or not they were used again.
+    gone: &'a Bits,
+    sections: Sections,
+    relations: Vec<(usize, KnownEdges)>,
+}
+
+pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -> Delta<W> {
+    check_lists::<W>();
+    let (core, known) = (Core::of_mut(world), &mut reader.known);
+    let positions = core.observers_of(known);
+    known.present.resize_with(positions.len(), Bits::default);
+    known.relations.resize_with(core.relations.len(), KnownEdges::default);
+    core.resources.iter_mut().for_each(|cell| cell.get_mut().book());
+    let observers = || positions.iter().enumerate().map(|(id, &position)| (core.storage.view(id), position));
+    // SAFETY: the world is borrowed mutably, so this is the only thing that runs, like a system on its own.
+    let written: Vec<&Bits> = observers().map(|(view, at)| unsafe { view.begin_observing(at, false) }).collect();
+    let (header, gone) = entities(core, known, &written);
+    let (sections, relations) = Default::default();
+    let mut gatherer = Gatherer { core, known, written: &written, gone: &gone, sections, relations };
+    // SAFETY: the visitor works on the core of a `W`, and has nothing to do for `Local`s.
+    unsafe { <W as Visit<W, Gatherer<'_>>>::visit(&mut gatherer, &mut Locals([].iter())) };
+    let Gatherer { sections, relations, .. } = gatherer;
+
+    // Comparing observers clone here. Should that panic, some writes are consumed, so start afresh.
+    known.followed = false;
+    // SAFETY: as above, and the sets are no longer in use.
+    observers().for_each(|(view, position)| unsafe { view.end_observing(position) });
+    known.catch_up(core, &header);
+    relations.into_iter().for_each(|(id, edges)| known.relations[id] = edges);
+    Delta { header, sections, world: PhantomData }
+}
+
+/// The header, and the indices of its despawned entities.
+fn entities(core: &Core, known: &Known, written: &[&Bits]) -> (Header, Bits) {
+    // An index that was used again has written components, or else none at all.
+    let (mut touched, mut furnished) = (Bits::default(), Bits::default());
+    for (column, written) in core.storage.columns.iter().zip(written) {
+        touched.union(written);
+        furnished.union(&column.present);
+    }
+    let (entities, mut gone) = (&core.entities, Bits::default());
+    let mut header = Header { number: known.progress.number, tick: core.tick, ..Header::default() };
+    for block in 0..entities.alive.blocks().max(known.alive.blocks()) {
+        let (before, now) = (known.alive.word(block), entities.alive.word(block));
+        let suspects = if known.followed { touched.word(block) | !furnished.word(block) } else { u64::MAX };
+        let reused = ones(before & now & suspects)
+            .filter(|bit| known.generations[block * 64 + bit] != entities.generation(block * 64 + bit))
+            .fold(0, |mask, bit| mask | 1 << bit);
+        header.spawned.extend(ones(now & !before | reused).map(|bit| entities.at(block * 64 + bit)));
+        for index in ones(before & !now | reused).map(|bit| block * 64 + bit) {
+            header.despawned.push(known.entity(index));
+            gone.insert(index);
+        }
+    }
+    let blocks = header.spawned.last().map_or(0, |last| last.slot() / 64 + 1);
+    header.new_blocks.resize(blocks.saturating_sub(known.progress.blocks), 0);
+    (header, gone)
+}
+
+impl Known {
+    fn entity(&self, index: usize) -> Entity {
+        Entity::new(index, self.generations[index])
+    }
+
+    fn catch_up(&mut self, core: &mut Core, header: &Header) {
+        self.followed = true;
+        self.progress.number += 1;
+        self.progress.blocks += header.new_blocks.len();
+        self.generations.resize(self.progress.blocks * 64, 0);
+        header.spawned.iter().for_each(|entity| self.generations[entity.slot()] = entity.generation());
+        self.alive.copy_from(&core.entities.alive);
+        self.present.iter_mut().zip(&core.storage.columns).for_each(|(ours, column)| ours.copy_from(&column.present));
+        self.resources.clear();
+        self.resources.extend(core.resources.iter_mut().map(|cell| cell.get_mut().version()));
+    }
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, list: List, name: &str, section: impl Owned) {
+        self.sections.0.insert(list.key(name), Box::new(section));
+    }
+}
+
+/// Compares edges with those that the reader knows. A payload that cannot be hashed counts as changed.
+fn compare_edges<R: Clone + Serialize>(edges: &Edges<R>, known: &KnownEdges) -> (Changes<Ends, R>, KnownEdges) {
+    let (mut changes, mut now, mut scratch) = (Changes::new(), KnownEdges::default(), Scratch::default());
+    let mut lowest_rank = 0;
+    for (rank, at) in edges.by_age().into_iter().enumerate() {
+        let (ends, payload) = ((edges.graph.edges[at].source, edges.graph.edges[at].target), edges.payload(at));
+        let digest = scratch.digest(payload).ok();
+        now.edges.insert(ends, (rank, digest));
+        match known.edges.get(&ends) {
+            // The replica can only add edges at the end, so one that is out of its order is added again.
+            Some(&(old_rank, old_digest)) if old_rank >= lowest_rank && changes.added.is_empty() => {
+                lowest_rank = old_rank;
+                changes.changed.extend((digest.is_none() || digest != old_digest).then(|| (ends, payload.clone())));
+            }
+            old => {
+                changes.removed.extend(old.map(|_| ends));
+                changes.added.push((ends, payload.clone()));
+            }
+        }
+    }
+    changes.removed.extend(known.edges.keys().filter(|ends| !now.edges.contains_key(ends)));
+    (changes, now)
+}
+
+impl<T> Lends<T> for Gatherer<'_> {}
+
+impl<T: Clone + Writable + Storable> Visitor<T> for Gatherer<'_> {
+    unsafe fn component(&mut self, id: usize) {
+        let (view, known) = (self.core.storage.view(id), &self.known.present[id]);
+        // SAFETY: same contract; it is only called for present values.
+        let entry = |index| (self.core.entities.at(index), unsafe { &*view.locate::<T>(index) }.clone());
+        let mut changes = Changes::new();
+        for block in 0..view.column.present.blocks().max(known.blocks()) {
+            let (before, now) = (known.word(block), view.column.present.word(block));
+            let written = if self.known.followed { self.written[id].word(block) } else { u64::MAX };
+            let (kept, indices) =
+                (before & now & !self.gone.word(block), |word| ones(word).map(|bit| block * 64 + bit));
+            if kept & written != 0 || kept != before | now {
+                changes.added.extend(indices(now & !kept).map(entry));
+                changes.changed.extend(indices(kept & written).map(entry));
+                changes.removed.extend(indices(before & !kept).map(|index| self.known.entity(index)));
+            }
+        }
+        if !changes.is_empty() {
+            self.add(List::Component, view.column.info.stable_name, changes);
+        }
+    }
+
+    unsafe fn resource(&mut self, id: usize) {
+        // SAFETY: no system is running.
+        let cell = unsafe { self.core.resources[id].read() };
+        if !self.known.followed || self.known.resources[id] != cell.version() {
+            // SAFETY: same contract.
+            self.add(
+                List::Resource,
+                self.core.catalog.resources[id].stable_name,
+                unsafe { &*cell.value::<T>() }.clone(),
+            );
+        }
+    }
+
+    unsafe fn relation(&mut self, id: usize) {
+        // SAFETY: same contract.
+        let (edges, known) = (unsafe { self.core.edges::<T>(id) }, &self.known.relations[id]);
+        let mut scratch = Scratch::default();
+        let digest = edges.graph.edges.iter().zip(&edges.payloads).try_fold(0, |hash, (edge, payload)| {
+            scratch.digest(&(hash, edge.source, edge.target, edge.serial, payload)).ok()
+        });
+        if digest.is_none() || digest != known.digest {
+            let (changes, now) = compare_edges(edges, known);
+            self.relations.push((id, KnownEdges { digest, ..now }));
+            if !changes.is_empty() {
+                self.add(List::Relation, self.core.catalog.relations[id].stable_name, changes);
+            }
+        }
+    }
+}

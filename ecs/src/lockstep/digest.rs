@@ -1,0 +1,342 @@
+//! The bytes that stand for a value in a checksum: little-endian, of fixed width, with one NaN.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+use serde::ser::{self, Serialize, Serializer};
+use twox_hash::XxHash3_64;
+
+pub(super) fn hash_bytes(bytes: &[u8]) -> u64 {
+    XxHash3_64::oneshot(bytes)
+}
+
+/// Continues a hash with more bytes.
+pub(super) fn mix(bytes: &[u8], hash: u64) -> u64 {
+    XxHash3_64::oneshot_with_seed(hash, bytes)
+}
+
+/// Why a value was not written.
+#[derive(Debug)]
+pub(super) enum Stop {
+    Full,
+    Refused(alloc::boxed::Box<str>),
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Full => "the buffer is full",
+            Self::Refused(cause) => cause,
+        })
+    }
+}
+
+impl ser::StdError for Stop {}
+
+impl ser::Error for Stop {
+    fn custom<T: fmt::Display>(cause: T) -> Self {
+        Self::Refused(cause.to_string().into())
+    }
+}
+
+type Written = Result<(), Stop>;
+
+/// Fills a slice. Where its length and the value's shape are constants, only the stores remain.
+pub(super) struct Writer<'a> {
+    bytes: &'a mut [u8],
+    len: usize,
+}
+
+impl Writer<'_> {
+    /// Writes a value to the start of `bytes`, and returns how many that took.
+    #[inline(always)]
+    pub(super) fn write<T: Serialize + ?Sized>(bytes: &mut [u8], value: &T) -> Result<usize, Stop> {
+        let mut writer = Writer { bytes, len: 0 };
+        value.serialize(&mut writer)?;
+        Ok(writer.len)
+    }
+
+    /// [`Writer::write`] for values that follow each other.
+    #[inline(always)]
+    pub(super) fn write_all<T: Serialize, const N: usize>(bytes: &mut [u8], values: &[T; N]) -> Result<usize, Stop> {
+        let mut writer = Writer { bytes, len: 0 };
+        for value in values {
+            value.serialize(&mut writer)?;
+        }
+        Ok(writer.len)
+    }
+
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) -> Written {
+        let end = self.len + bytes.len();
+        self.bytes.get_mut(self.len..end).ok_or(Stop::Full)?.copy_from_slice(bytes);
+        self.len = end;
+        Ok(())
+    }
+}
+
+/// A buffer that grows to fit one value.
+#[derive(Default)]
+pub(super) struct Scratch(Vec<u8>);
+
+impl Scratch {
+    /// The bytes of a value, or why its `Serialize` failed.
+    pub(super) fn encode<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<&[u8], String> {
+        loop {
+            match Writer::write(&mut self.0, value) {
+                Ok(len) => return Ok(&self.0[..len]),
+                Err(Stop::Full) => self.0.resize((self.0.len() * 4).max(1024), 0),
+                Err(Stop::Refused(cause)) => return Err(cause.into()),
+            }
+        }
+    }
+
+    pub(super) fn digest<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<u64, String> {
+        self.encode(value).map(hash_bytes)
+    }
+}
+
+/// A sequence or a map. One without an order becomes the sum of its entries' hashes.
+pub(super) struct Collection<'w, 'a> {
+    writer: &'w mut Writer<'a>,
+    /// Where the entries start, after the room for their count.
+    start: usize,
+    count: u64,
+    sum: Option<u64>,
+}
+
+impl<'w, 'a> Collection<'w, 'a> {
+    #[inline]
+    fn new(writer: &'w mut Writer<'a>, ordered: bool) -> Result<Self, Stop> {
+        writer.put(&[0; 8])?;
+        Ok(Self { start: writer.len, writer, count: 0, sum: (!ordered).then_some(0) })
+    }
+
+    #[inline]
+    fn finish_entry<T: Serialize + ?Sized>(&mut self, last: &T) -> Written {
+        last.serialize(&mut *self.writer)?;
+        self.count += 1;
+        if let Some(sum) = &mut self.sum {
+            *sum = sum.wrapping_add(hash_bytes(&self.writer.bytes[self.start..self.writer.len]));
+            self.writer.len = self.start;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn finish(self) -> Written {
+        self.writer.bytes[self.start - 8..self.start].copy_from_slice(&self.count.to_le_bytes());
+        self.sum.map_or(Ok(()), |sum| self.writer.put(&sum.to_le_bytes()))
+    }
+}
+
+/// Whether a collection's order is an accident. Serde shows a set as a sequence, so only the name tells.
+#[inline]
+fn is_unordered<C>() -> bool {
+    let name = core::any::type_name::<C>().as_bytes();
+    name[..name.iter().position(|&byte| byte == b'<').unwrap_or(name.len())].ends_with(b"HashSet")
+}
+
+macro_rules! integers {
+    ($($method:ident $type:ty)*) => {$(
+        #[inline(always)]
+        fn $method(self, value: $type) -> Written {
+            self.put(&value.to_le_bytes())
+        }
+    )*};
+}
+
+impl<'w, 'a> Serializer for &'w mut Writer<'a> {
+    type Ok = ();
+    type Error = Stop;
+    type SerializeSeq = Collection<'w, 'a>;
+    type SerializeMap = Collection<'w, 'a>;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    integers!(
+        serialize_i8 i8 serialize_i16 i16 serialize_i32 i32 serialize_i64 i64 serialize_i128 i128
+        serialize_u8 u8 serialize_u16 u16 serialize_u32 u32 serialize_u64 u64 serialize_u128 u128
+    );
+
+    #[inline(always)]
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn serialize_bool(self, value: bool) -> Written {
+        self.serialize_u8(value.into())
+    }
+
+    #[inline(always)]
+    fn serialize_f32(self, value: f32) -> Written {
+        self.serialize_u32(if value.is_nan() { u32::MAX } else { value.to_bits() })
+    }
+
+    #[inline(always)]
+    fn serialize_f64(self, value: f64) -> Written {
+        self.serialize_u64(if value.is_nan() { u64::MAX } else { value.to_bits() })
+    }
+
+    #[inline(always)]
+    fn serialize_char(self, value: char) -> Written {
+        self.serialize_u32(value.into())
+    }
+
+    #[inline]
+    fn serialize_str(self, value: &str) -> Written {
+        self.serialize_bytes(value.as_bytes())
+    }
+
+    #[inline]
+    fn serialize_bytes(self, value: &[u8]) -> Written {
+        self.serialize_u64(value.len() as u64)?;
+        self.put(value)
+    }
+
+    #[inline(always)]
+    fn serialize_none(self) -> Written {
+        self.serialize_u8(0)
+    }
+
+    #[inline(always)]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
+        self.serialize_u8(1)?;
+        value.serialize(self)
+    }
+
+    #[inline(always)]
+    fn serialize_unit(self) -> Written {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_unit_struct(self, _: &str) -> Written {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_unit_variant(self, _: &str, variant: u32, _: &str) -> Written {
+        self.serialize_u32(variant)
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Written {
+        value.serialize(self)
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, variant: u32, _: &str, value: &T) -> Written {
+        self.serialize_u32(variant)?;
+        value.serialize(self)
+    }
+
+    #[inline]
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self::SerializeSeq, Stop> {
+        Collection::new(self, true)
+    }
+
+    #[inline]
+    fn collect_seq<C: IntoIterator<Item: Serialize>>(self, items: C) -> Written {
+        let mut collection = Collection::new(self, !is_unordered::<C>())?;
+        items.into_iter().try_for_each(|item| collection.finish_entry(&item))?;
+        collection.finish()
+    }
+
+    #[inline]
+    fn serialize_map(self, _: Option<usize>) -> Result<Self::SerializeMap, Stop> {
+        Collection::new(self, false)
+    }
+
+    #[inline(always)]
+    fn serialize_tuple(self, _: usize) -> Result<Self, Stop> {
+        Ok(self)
+    }
+
+    #[inline(always)]
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self, Stop> {
+        Ok(self)
+    }
+
+    #[inline(always)]
+    fn serialize_tuple_variant(self, _: &str, variant: u32, _: &str, _: usize) -> Result<Self, Stop> {
+        self.serialize_u32(variant).map(|()| self)
+    }
+
+    #[inline(always)]
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Self, Stop> {
+        Ok(self)
+    }
+
+    #[inline(always)]
+    fn serialize_struct_variant(self, _: &str, variant: u32, _: &str, _: usize) -> Result<Self, Stop> {
+        self.serialize_u32(variant).map(|()| self)
+    }
+}
+
+impl ser::SerializeSeq for Collection<'_, '_> {
+    type Ok = ();
+    type Error = Stop;
+
+    #[inline]
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        self.finish_entry(value)
+    }
+
+    #[inline]
+    fn end(self) -> Written {
+        self.finish()
+    }
+}
+
+impl ser::SerializeMap for Collection<'_, '_> {
+    type Ok = ();
+    type Error = Stop;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
+        key.serialize(&mut *self.writer)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        self.finish_entry(value)
+    }
+
+    fn end(self) -> Written {
+        self.finish()
+    }
+}
+
+/// Implements a trait for the fields of a tuple or a struct, which simply follow each other.
+macro_rules! fields {
+    ($($name:ident $method:ident($($key:ty)?))*) => {$(
+        impl ser::$name for &mut Writer<'_> {
+            type Ok = ();
+            type Error = Stop;
+
+            #[inline(always)]
+            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Written {
+                value.serialize(&mut **self)
+            }
+
+            $(
+                /// Without the name, it would not show which of two optional fields was left out.
+                fn skip_field(&mut self, name: $key) -> Written {
+                    self.put(name.as_bytes())
+                }
+            )?
+
+            #[inline(always)]
+            fn end(self) -> Written {
+                Ok(())
+            }
+        }
+    )*};
+}
+fields!(
+    SerializeTuple serialize_element() SerializeTupleStruct serialize_field() SerializeTupleVariant serialize_field()
+    SerializeStruct serialize_field(&'static str) SerializeStructVariant serialize_field(&'static str)
+);

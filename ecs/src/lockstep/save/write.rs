@@ -1,0 +1,99 @@
+//! Turns a world into the sections of a save.
+
+use super::{ENTITIES, GROUPS, MARKER, Persist, TICK};
+use crate::lockstep::bounds::Writable;
+use crate::lockstep::document::{self, List, Section};
+use crate::lockstep::state::State;
+use crate::lockstep::unique::{check_lists, check_systems};
+use crate::world::{Lends, LocalSlot, Locals, Store, Visitor};
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use serde::ser::{self, Serialize, Serializer};
+
+/// A world, ready to be given to any serde format. From [`World::save`](crate::World::save).
+pub struct Save<'w, W>(&'w Store<W>);
+
+impl<'w, W> Save<'w, W> {
+    pub(crate) fn of(store: &'w Store<W>) -> Self {
+        Self(store)
+    }
+}
+
+impl<W> fmt::Debug for Save<'_, W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Save").field(&self.0).finish()
+    }
+}
+
+impl<W: Persist> Serialize for Save<'_, W> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        check_lists::<W>();
+        check_systems::<W>();
+        let (core, names) = (&self.0.0, self.0.0.names());
+        let (state, mut sections) = (State { core, names: &names }, Vec::new());
+        let mut saver = Saver { state, sections: &mut sections };
+        // SAFETY: the visitor works on the core of a `W`.
+        unsafe { W::visit(&mut saver, &mut Locals(core.locals.iter())) };
+        sections.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        if let Some(pair) = sections.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(ser::Error::custom(format_args!("two systems keep a `Local` as `{}`; rename one", pair[0].0)));
+        }
+        let (entities, groups) = (state.entities(), state.groups());
+        let mut all: Vec<(&str, &dyn Section)> = [(TICK, &core.tick as _), (ENTITIES, &entities as _)].into();
+        all.push((GROUPS, &groups));
+        all.extend(sections.iter().map(|(key, section)| (key.as_str(), &**section)));
+        document::write(serializer, MARKER, all.into_iter())
+    }
+}
+
+/// Collects a section for each type that has any state.
+pub struct Saver<'a, 'w> {
+    state: State<'w>,
+    sections: &'a mut Vec<(String, Box<dyn Section + 'w>)>,
+}
+
+impl<'w> Saver<'_, 'w> {
+    fn add(&mut self, list: List, name: &str, section: impl Serialize + 'w) {
+        self.sections.push((list.key(name), Box::new(section)));
+    }
+}
+
+impl<T> Lends<T> for Saver<'_, '_> {}
+
+impl<T: Writable + 'static> Visitor<T> for Saver<'_, '_> {
+    unsafe fn component(&mut self, id: usize) {
+        // SAFETY: same contract.
+        if let Some(column) = unsafe { self.state.column::<T>(id) } {
+            self.add(List::Component, self.state.core.catalog.components[id].stable_name, column);
+        }
+    }
+
+    unsafe fn resource(&mut self, id: usize) {
+        // SAFETY: same contract.
+        let resource = unsafe { self.state.resource::<T>(id) };
+        self.add(List::Resource, self.state.core.catalog.resources[id].stable_name, resource);
+    }
+
+    unsafe fn event(&mut self, id: usize) {
+        // SAFETY: same contract.
+        let events = unsafe { self.state.events::<T>(id) };
+        if !events.readers.is_empty() {
+            self.add(List::Event, self.state.core.catalog.events[id].stable_name, events);
+        }
+    }
+
+    unsafe fn relation(&mut self, id: usize) {
+        // SAFETY: same contract.
+        let relation = unsafe { self.state.relation::<T>(id) };
+        if !(relation.edges.is_empty() && relation.added.readers.is_empty() && relation.removed.readers.is_empty()) {
+            self.add(List::Relation, self.state.core.catalog.relations[id].stable_name, relation);
+        }
+    }
+
+    unsafe fn local(&mut self, at: LocalSlot) {
+        // SAFETY: same contract.
+        self.add(List::Local, self.state.names.local(at), unsafe { self.state.local::<T>(at) });
+    }
+}

@@ -1,0 +1,192 @@
+//! The one walk over a world's state that checksums and diffs share, so that they always agree.
+
+use super::StatePart;
+use super::bounds::Writable;
+use super::checksum::Hasher;
+use super::diff::Collector;
+use super::digest::Scratch;
+use super::names::Subject;
+use super::state::{State, sorted_names};
+use super::unique::check_lists;
+use crate::bits::ones;
+use crate::storage::ColumnView;
+use crate::world::{Core, Declared, Lends, LocalSlot, Locals, Visit, Visitor};
+use alloc::string::String;
+use alloc::vec::Vec;
+use serde::Serialize;
+
+/// A world whose components, resources, events, relations and `Local`s are all `Serialize`.
+/// Wrap what is not in [`Transient`](crate::Transient).
+pub trait Checksum:
+    Declared + for<'a> Visit<Self, Scan<'a, Hasher>> + for<'a> Visit<Self, Scan<'a, Collector>>
+{
+}
+
+impl<W: Declared + for<'a> Visit<W, Scan<'a, Hasher>> + for<'a> Visit<W, Scan<'a, Collector>>> Checksum for W {}
+
+/// Takes the state in sections. One that gets no data must leave no trace, so that a world which
+/// lists more components, all unused, has the same checksum.
+pub trait Sink {
+    /// Starts a section. `name` is a stable name, and `system` that of a slot; either may be empty.
+    fn open(&mut self, part: StatePart, name: &'static str, system: &str);
+
+    /// Data of the section as a whole.
+    fn value<T: Serialize + ?Sized>(&mut self, value: &T);
+
+    /// Data of one entity index.
+    fn value_at<T: Serialize + ?Sized>(&mut self, index: usize, value: &T);
+
+    /// Some indices of one block.
+    fn indices(&mut self, block: usize, word: u64);
+
+    /// The indices of `word` in a block, with the block's generations, or `None` if all are `floor`.
+    fn generations(&mut self, block: usize, word: u64, generations: Option<&[u32]>, floor: u32);
+
+    /// The same number of numbers for each entity index, but for zeros at the end.
+    fn table(&mut self, numbers: &[u64], width: usize);
+
+    /// The values of a column.
+    ///
+    /// # Safety
+    /// It holds `T`, and nothing writes it.
+    unsafe fn column<T: Serialize>(&mut self, view: ColumnView<'_>);
+}
+
+/// The panic for a value whose `Serialize` fails, which leaves no checksum that could be right.
+#[cold]
+pub(super) fn refused(part: StatePart, name: &str, system: &str, cause: &str) -> ! {
+    panic!("cannot hash the {part:?} `{name}{system}`, because its `Serialize` failed: {cause}")
+}
+
+/// Shows a sink everything that decides the future of a world.
+pub struct Scan<'a, S> {
+    state: State<'a>,
+    sink: &'a mut S,
+}
+
+pub(super) fn scan<W: Declared + for<'a> Visit<W, Scan<'a, S>>, S: Sink>(world: &W, sink: &mut S) {
+    check_lists::<W>();
+    let core = Core::of(world);
+    let names = core.names();
+    let mut scan = Scan { state: State { core, names: &names }, sink };
+    scan.untyped();
+    // SAFETY: the visitor works on the core of a `W`.
+    unsafe { W::visit(&mut scan, &mut Locals(core.locals.iter())) };
+}
+
+impl<S: Sink> Scan<'_, S> {
+    fn untyped(&mut self) {
+        let Self { state, sink } = self;
+        let (core, entities, allocator) = (state.core, &state.core.entities, state.allocator());
+        sink.open(StatePart::Tick, "", "");
+        sink.value(&core.tick);
+
+        let floor = entities.floor;
+        let generations = |block: usize| entities.generations.get(block * 64..block * 64 + 64);
+        sink.open(StatePart::Entity, "", "");
+        entities.alive.words().for_each(|(block, word)| sink.generations(block, word, generations(block), floor));
+
+        let mut scratch = Scratch::default();
+        let kinds = allocator.kinds.iter().map(|kind| scratch.digest(&sorted_names(core, &kind.components)));
+        let kinds = kinds.collect::<Result<Vec<u64>, String>>().expect("names can be serialized");
+        sink.open(StatePart::Allocator, "", "");
+        sink.value(&floor);
+        for (block, state) in allocator.blocks.iter().enumerate() {
+            if state.free != u64::MAX {
+                sink.value(&(block as u64, state.free, kinds[state.kind as usize]));
+            }
+            let dead = !entities.alive.word(block);
+            if generations(block).is_some_and(|all| ones(dead).any(|bit| all[bit] != floor)) {
+                sink.generations(block, dead, generations(block), floor);
+            }
+        }
+
+        sink.open(StatePart::GroupOrder, "", "");
+        state.groups().iter().for_each(|group| sink.value(group));
+    }
+
+    fn history(&mut self, id: usize, name: &'static str) {
+        let history = self.state.history(id);
+        for (part, numbers) in [(StatePart::Version, history.versions), (StatePart::Stamp, history.stamps)] {
+            if !numbers.is_empty() {
+                self.sink.open(part, name, "");
+                self.sink.table(&numbers, history.parts as usize);
+            }
+        }
+    }
+}
+
+impl<S, T> Lends<T> for Scan<'_, S> {}
+
+impl<S: Sink, T: Writable + 'static> Visitor<T> for Scan<'_, S> {
+    unsafe fn component(&mut self, id: usize) {
+        let (state, view) = (self.state, self.state.core.storage.view(id));
+        let (name, tracking) = (view.column.info.stable_name, view.column.info.tracking);
+        self.history(id, name);
+        // SAFETY: column `id` holds `T`, and no system is running.
+        unsafe {
+            self.sink.open(StatePart::Component, name, "");
+            self.sink.column::<T>(view);
+            for observer in state.names.of(Subject::Changes(id)) {
+                self.sink.open(StatePart::PendingChange, name, &observer.name);
+                for (block, word) in state.pending(id, observer.position) {
+                    self.sink.indices(block, word);
+                    let compared = if tracking.compare || tracking.fields > 0 { word } else { 0 };
+                    for index in ones(compared).map(|bit| block * 64 + bit) {
+                        if let Some(seen) = state.seen::<T>(id, observer.position, index) {
+                            self.sink.value_at(index, seen);
+                        }
+                    }
+                }
+            }
+            let removals = state.removals::<T>(id);
+            if !removals.readers.is_empty() {
+                self.sink.open(StatePart::Removals, name, "");
+                self.sink.value(&removals);
+            }
+        }
+    }
+
+    unsafe fn resource(&mut self, id: usize) {
+        let name = self.state.core.catalog.resources[id].stable_name;
+        // SAFETY: same contract.
+        let resource = unsafe { self.state.resource::<T>(id) };
+        self.sink.open(StatePart::Resource, name, "");
+        self.sink.value(resource.value);
+        for user in self.state.names.of(Subject::Resource(id)) {
+            if !resource.seen_by.iter().any(|seen| *seen == user.name) {
+                self.sink.open(StatePart::PendingChange, name, &user.name);
+                self.sink.value(&true);
+            }
+        }
+    }
+
+    unsafe fn event(&mut self, id: usize) {
+        // SAFETY: same contract.
+        let events = unsafe { self.state.events::<T>(id) };
+        if !events.readers.is_empty() {
+            self.sink.open(StatePart::Events, self.state.core.catalog.events[id].stable_name, "");
+            self.sink.value(&events);
+        }
+    }
+
+    unsafe fn relation(&mut self, id: usize) {
+        let name = self.state.core.catalog.relations[id].stable_name;
+        // SAFETY: same contract.
+        let relation = unsafe { self.state.relation::<T>(id) };
+        self.sink.open(StatePart::Edges, name, "");
+        for (source, target, payload) in &relation.edges {
+            self.sink.value_at(source.slot(), &(target, payload));
+        }
+        if !relation.added.readers.is_empty() || !relation.removed.readers.is_empty() {
+            self.sink.open(StatePart::EdgeLog, name, "");
+            self.sink.value(&(relation.added, relation.removed));
+        }
+    }
+
+    unsafe fn local(&mut self, at: LocalSlot) {
+        self.sink.open(StatePart::Local, "", self.state.names.local(at));
+        // SAFETY: same contract.
+        self.sink.value(unsafe { self.state.local::<T>(at) });
+    }
+}

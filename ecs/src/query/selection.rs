@@ -1,0 +1,301 @@
+//! Finds the entities that match, 64 at a time.
+
+use super::{At, HasData, HasFilter, QueryData, QueryFilter};
+use crate::Entity;
+use crate::bits::{Level, Walk, bit, run_mask};
+use crate::storage::{ComponentInfo, GroupTable, Place};
+use crate::system::{Access, Fetch, Kind};
+use crate::world::{Catalog, Core, Declared};
+use core::ptr::NonNull;
+
+/// Up to 64 matching entities: those of a block of indices, or of 64 rows of a group.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub(crate) block: usize,
+    pub(crate) mask: u64,
+    /// The entity of the first row; none for a block of indices.
+    owners: Option<NonNull<Entity>>,
+}
+
+// SAFETY: `owners` is only read, and does not change while a query exists.
+unsafe impl Send for Span {}
+// SAFETY: as above.
+unsafe impl Sync for Span {}
+
+impl Span {
+    #[inline(always)]
+    pub(crate) const fn block(block: usize, mask: u64) -> Self {
+        Self { block, mask, owners: None }
+    }
+
+    /// The rows of a group from `64 * block` on, of which there must be one.
+    #[inline(always)]
+    pub(crate) fn rows(group: &GroupTable, block: usize) -> Self {
+        let owners = &group.owners[block * 64..];
+        Self::of_owners(block, &owners[..owners.len().min(64)])
+    }
+
+    /// The same, given the 1 to 64 entities of those rows.
+    #[inline(always)]
+    pub(crate) fn of_owners(block: usize, owners: &[Entity]) -> Self {
+        Self { block, mask: run_mask(0, owners.len()), owners: Some(NonNull::from(owners).cast()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_rows(self) -> bool {
+        self.owners.is_some()
+    }
+
+    /// # Safety
+    /// The span is of rows, and has `bit`.
+    #[inline(always)]
+    pub(crate) unsafe fn owner(self, bit: usize) -> Entity {
+        // SAFETY: each row has an owner.
+        unsafe { self.owners.unwrap_unchecked().add(bit).read() }
+    }
+
+    /// # Safety
+    /// The span has `bit`.
+    #[inline(always)]
+    pub(crate) unsafe fn index(self, bit: usize) -> usize {
+        // SAFETY: same contract.
+        if self.is_rows() { unsafe { self.owner(bit) }.slot() } else { self.block * 64 + bit }
+    }
+}
+
+/// A group whose entities all match a query, and that has all of the query's data.
+#[derive(Clone, Copy)]
+pub(crate) struct Covering {
+    id: usize,
+    /// Whether no entity outside the group can match.
+    exact: bool,
+}
+
+impl Covering {
+    const fn find(catalog: &Catalog, access: &Access) -> Option<Self> {
+        let mut id = 0;
+        while id < catalog.groups.len() {
+            let (members, mut named) = (catalog.groups[id].columns, 0);
+            if Self::covers(catalog.components, id, members, access, &mut named) && named != 0 {
+                return Some(Self { id, exact: named == run_mask(0, members.len()) });
+            }
+            id += 1;
+        }
+        None
+    }
+
+    /// Whether `access` does nothing but require members of the group, which are noted in `named`.
+    const fn covers(
+        components: &[ComponentInfo],
+        group: usize,
+        members: &[usize],
+        access: &Access,
+        named: &mut u64,
+    ) -> bool {
+        let mut at = 0;
+        match *access {
+            Access::All(parts) => {
+                while at < parts.len() && Self::covers(components, group, members, &parts[at], named) {
+                    at += 1;
+                }
+                at == parts.len()
+            }
+            Access::One(Kind::Read | Kind::Write | Kind::With, id) if matches!(components[id].place, Place::Group(owner) if owner as usize == group) =>
+            {
+                while members[at] != id {
+                    at += 1;
+                }
+                *named |= bit(at);
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The views of a query. They are detached from their borrow, which the holder keeps in force.
+pub(crate) struct Selection<D: QueryData, F: QueryFilter> {
+    pub(crate) data: D::View,
+    pub(crate) filter: F::View,
+    pub(crate) core: &'static Core,
+    covering: Option<Covering>,
+    /// The entity indices to keep to, from and below.
+    range: Option<(u64, u64)>,
+}
+
+impl<D: QueryData, F: QueryFilter> Clone for Selection<D, F> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> Copy for Selection<D, F> {}
+
+impl<D: QueryData, F: QueryFilter> Selection<D, F> {
+    pub(crate) const fn covering<W: Declared + HasData<D> + HasFilter<F>>() -> Option<Covering> {
+        Covering::find(W::CATALOG, &Access::All(const { &[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS] }))
+    }
+
+    /// # Safety
+    /// `fetch` is of a `W` and at the filter's slots. The caller has the right to the access of `D`
+    /// and `F` for as long as it uses the result.
+    #[inline(always)]
+    pub(crate) unsafe fn new<W: Declared + HasData<D> + HasFilter<F>>(fetch: &mut Fetch) -> Self {
+        let covering = const { Self::covering::<W>() };
+        // SAFETY: same contract.
+        let (data, filter) = unsafe { (<W as HasData<D>>::view(fetch), <W as HasFilter<F>>::view(fetch)) };
+        Self { data, filter, core: fetch.core, covering, range: None }
+    }
+
+    /// The same selection with its constants spelled out again, for code that got it through memory.
+    ///
+    /// # Safety
+    /// It came from [`Selection::new`] for a `W`, unchanged.
+    #[inline(always)]
+    pub(crate) unsafe fn restate<W: Declared + HasData<D> + HasFilter<F>>(self) -> Self {
+        // SAFETY: same contract.
+        Self { data: unsafe { W::restate(self.data) }, covering: const { Self::covering::<W>() }, range: None, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn read_only(self) -> Selection<D::ReadOnly, F> {
+        Selection { data: self.data, filter: self.filter, core: self.core, covering: self.covering, range: self.range }
+    }
+
+    pub(crate) fn within(self, start: u64, end: u64) -> Self {
+        let (low, high) = self.range.unwrap_or((0, u64::MAX));
+        Self { covering: None, range: Some((start.max(low), end.min(high))), ..self }
+    }
+
+    /// The group whose rows come first.
+    #[inline(always)]
+    pub(crate) fn group(&self) -> Option<&'static GroupTable> {
+        match self.covering {
+            // SAFETY: the id is from the catalog that built this core.
+            Some(covering) => Some(unsafe { self.core.storage.groups.get_unchecked(covering.id) }),
+            None => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&self, level: Level, position: usize) -> u64 {
+        let mut word = D::word(self.data, level, position) & F::word(self.filter, level, position);
+        if !(D::REQUIRES || F::REQUIRES) {
+            word &= self.core.entities.alive.level(level, position);
+        }
+        if let Some(range) = self.range {
+            word &= range_word(range, level, position);
+        }
+        word
+    }
+
+    /// The data of one entity, if it is alive and matches.
+    #[inline(always)]
+    pub(crate) fn find(&self, entity: Entity) -> Option<(At<D>, usize)> {
+        let index = entity.slot();
+        if self.word(Level::Leaf, index / 64) & bit(index) == 0 || !self.core.entities.is_current(entity) {
+            return None;
+        }
+        // SAFETY: the holder keeps the view in force, and the entity matches.
+        Some((unsafe { At::new(self.data, Span::block(index / 64, bit(index))) }, index % 64))
+    }
+
+    /// Whether an entity outside the group can match.
+    #[inline(always)]
+    pub(crate) fn searches(&self) -> bool {
+        !matches!(self.covering, Some(Covering { exact: true, .. }))
+    }
+
+    /// The next middle word that may have a match.
+    #[inline(always)]
+    pub(crate) fn middle_after(&self, middle: usize) -> Option<usize> {
+        let mut next = middle + 1;
+        while next * 64 < self.core.entities.alive.blocks() {
+            // At most once per 4,096 indices, so the way out is laid straight instead.
+            core::hint::cold_path();
+            let later = self.word(Level::Top, next / 64) >> (next % 64);
+            if later != 0 {
+                return Some(next + later.trailing_zeros() as usize);
+            }
+            next = (next / 64 + 1) * 64;
+        }
+        None
+    }
+
+    /// The matches in a block that are not among the group's rows.
+    #[inline(always)]
+    pub(crate) fn outside_group(&self, block: usize) -> u64 {
+        match self.group() {
+            Some(group) => self.word(Level::Leaf, block) & !group.members.word(block),
+            None => self.word(Level::Leaf, block),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn spans(self) -> Spans<D, F> {
+        let rows = self.group().map_or(0, |group| group.owners.len().div_ceil(64));
+        let tops = if self.searches() { self.core.entities.alive.tops() } else { 0 };
+        Spans { selection: self, rows: (0, rows), walk: Walk::default(), tops }
+    }
+
+    pub(crate) fn count(self) -> usize {
+        let rows = self.group().map_or(0, |group| group.owners.len());
+        let blocks = Spans { rows: (0, 0), ..self.spans() };
+        rows + blocks.map(|span| span.mask.count_ones() as usize).sum::<usize>()
+    }
+}
+
+/// The bits of a word at a level that cover some index of the range.
+#[inline]
+fn range_word((start, end): (u64, u64), level: Level, position: usize) -> u64 {
+    let unit = match level {
+        Level::Leaf => 1,
+        Level::Middle => 64,
+        Level::Top => 4096,
+    };
+    let within_word = |bit: u64| bit.saturating_sub(position as u64 * 64).min(64) as usize;
+    let (low, high) = (within_word(start / unit), within_word(end.div_ceil(unit)));
+    if low < high { run_mask(low, high - low) } else { 0 }
+}
+
+/// The rows of the covering group, if any, and then the other matches by ascending index.
+pub(crate) struct Spans<D: QueryData, F: QueryFilter> {
+    pub(crate) selection: Selection<D, F>,
+    /// The blocks of rows that remain.
+    rows: (usize, usize),
+    walk: Walk,
+    tops: usize,
+}
+
+impl<D: QueryData, F: QueryFilter> Clone for Spans<D, F> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> Iterator for Spans<D, F> {
+    type Item = Span;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Span> {
+        let (selection, group) = (&self.selection, self.selection.group());
+        if let Some(group) = group
+            && self.rows.0 < self.rows.1
+        {
+            self.rows.0 += 1;
+            return Some(Span::rows(group, self.rows.0 - 1));
+        }
+        loop {
+            let block = self.walk.next(
+                self.tops,
+                #[inline(always)]
+                |level, position| selection.word(level, position),
+            )?;
+            let mask = selection.outside_group(block);
+            if mask != 0 {
+                return Some(Span::block(block, mask));
+            }
+        }
+    }
+}

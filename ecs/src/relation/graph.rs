@@ -1,0 +1,178 @@
+//! The edges of one relation: a slab, threaded into a list per source and a list per target.
+
+use crate::Entity;
+use alloc::vec::Vec;
+
+const NONE: u32 = u32::MAX;
+
+/// Which end of its edges an entity is.
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Source,
+    Target,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    previous: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct List {
+    first: u32,
+    last: u32,
+    len: u32,
+    /// Of the entity that last had an edge here.
+    generation: u32,
+}
+
+const EMPTY: List = List { first: NONE, last: NONE, len: 0, generation: 0 };
+
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) source: Entity,
+    pub(crate) target: Entity,
+    /// Rises with each edge. Adding the edges again in this order rebuilds every list.
+    pub(crate) serial: u64,
+    links: [Link; 2],
+}
+
+impl Edge {
+    /// The entity that is not on `side`.
+    #[inline(always)]
+    pub(crate) fn far_end(&self, side: Side) -> Entity {
+        match side {
+            Side::Source => self.target,
+            Side::Target => self.source,
+        }
+    }
+}
+
+/// Lists are in the order in which their edges were added. Positions in the slab are never shown.
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub(crate) edges: Vec<Edge>,
+    free: Vec<u32>,
+    /// By side, then by entity index.
+    lists: [Vec<List>; 2],
+    serial: u64,
+}
+
+impl Graph {
+    pub(crate) fn len(&self) -> usize {
+        self.edges.len() - self.free.len()
+    }
+
+    /// The list of an entity; empty for a stale id.
+    #[inline(always)]
+    fn list(&self, side: Side, entity: Entity) -> List {
+        match self.lists[side as usize].get(entity.slot()) {
+            Some(&list) if list.generation == entity.generation() => list,
+            _ => EMPTY,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn degree(&self, side: Side, entity: Entity) -> usize {
+        self.list(side, entity).len as usize
+    }
+
+    /// The positions of the edges that have `entity` on a side, oldest first.
+    #[inline(always)]
+    pub(crate) fn around(&self, side: Side, entity: Entity) -> Around<'_> {
+        let list = self.list(side, entity);
+        Around { edges: &self.edges, side, next: list.first, len: list.len as usize }
+    }
+
+    /// Searches the shorter of the two lists.
+    pub(crate) fn find(&self, source: Entity, target: Entity) -> Option<usize> {
+        let (outgoing, incoming) = (self.around(Side::Source, source), self.around(Side::Target, target));
+        let mut shorter = if outgoing.len <= incoming.len { outgoing } else { incoming };
+        shorter.find(|&at| self.edges[at].source == source && self.edges[at].target == target)
+    }
+
+    /// Adds an edge and returns its position.
+    pub(crate) fn link(&mut self, source: Entity, target: Entity) -> usize {
+        let edge = Edge { source, target, serial: self.serial, links: [Link { previous: NONE, next: NONE }; 2] };
+        self.serial += 1;
+        let at = self.free.pop().unwrap_or_else(|| {
+            assert!(self.edges.len() < NONE as usize, "a relation is out of edges: it has 4,294,967,295");
+            self.edges.push(edge);
+            self.edges.len() as u32 - 1
+        });
+        self.edges[at as usize] = edge;
+        for (side, entity) in [source, target].into_iter().enumerate() {
+            let index = entity.slot();
+            if self.lists[side].len() <= index {
+                self.lists[side].resize(index + 1, EMPTY);
+            }
+            let list = &mut self.lists[side][index];
+            self.edges[at as usize].links[side].previous = list.last;
+            match self.edges.get_mut(list.last as usize) {
+                Some(last) => last.links[side].next = at,
+                None => list.first = at,
+            }
+            (list.last, list.len, list.generation) = (at, list.len + 1, entity.generation());
+        }
+        at as usize
+    }
+
+    pub(crate) fn unlink(&mut self, at: usize) -> Edge {
+        let edge = self.edges[at];
+        for (side, index) in [edge.source.slot(), edge.target.slot()].into_iter().enumerate() {
+            let (list, Link { previous, next }) = (&mut self.lists[side][index], edge.links[side]);
+            match self.edges.get_mut(previous as usize) {
+                Some(before) => before.links[side].next = next,
+                None => list.first = next,
+            }
+            match self.edges.get_mut(next as usize) {
+                Some(after) => after.links[side].previous = previous,
+                None => list.last = previous,
+            }
+            list.len -= 1;
+        }
+        self.free.push(at as u32);
+        edge
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.edges.clone_from(&other.edges);
+        self.free.clone_from(&other.free);
+        self.lists.clone_from(&other.lists);
+        self.serial = other.serial;
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let lists = (self.lists[0].capacity() + self.lists[1].capacity()) * size_of::<List>();
+        self.edges.capacity() * size_of::<Edge>() + self.free.capacity() * 4 + lists
+    }
+}
+
+/// See [`Graph::around`].
+#[derive(Clone)]
+pub(crate) struct Around<'a> {
+    edges: &'a [Edge],
+    side: Side,
+    next: u32,
+    len: usize,
+}
+
+impl Iterator for Around<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let at = self.next as usize;
+        self.next = self.edges.get(at)?.links[self.side as usize].next;
+        self.len -= 1;
+        Some(at)
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.len, Some(self.len))
+    }
+}
+
+impl ExactSizeIterator for Around<'_> {}

@@ -1,0 +1,124 @@
+//! The result of planning a schedule.
+
+use super::{Message, Stage};
+use crate::system::{Access, Entry, Label, SystemInfo};
+
+/// One run of one system.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub(crate) system: &'static SystemInfo,
+    /// As the schedule spells it, with generic arguments.
+    pub(crate) name: &'static str,
+    /// Those arguments alone.
+    pub(crate) arguments: &'static str,
+    pub(crate) stage: usize,
+    /// The number of its first mention, in the order of `Shape::for_each_system`.
+    pub(crate) mention: usize,
+    /// For a condition, the answer that lets its systems run.
+    pub(crate) expects: Option<bool>,
+    pub(crate) guarded: bool,
+    pub(crate) first_slot: usize,
+    pub(crate) end_slot: usize,
+    /// Whether it takes the world or a `Ctx`, and so runs alone on the calling thread.
+    pub(crate) alone: bool,
+    /// If some of the steps from here on can overlap: where they end. Otherwise zero.
+    pub(crate) overlap_end: usize,
+    /// If commands are applied and streams trimmed after this step: from which step on.
+    pub(crate) settles_from: Option<usize>,
+    pub(crate) ends_stage: bool,
+}
+
+impl Step {
+    pub(super) const BLANK: Self = Self {
+        system: &SystemInfo {
+            label: Label { name: "", key: 0, opaque_generics: false },
+            access: Access::NONE,
+            entry: Entry::Shared(|_, _| true),
+            decides: false,
+        },
+        name: "",
+        arguments: "",
+        stage: 0,
+        mention: 0,
+        expects: None,
+        guarded: false,
+        first_slot: 0,
+        end_slot: 0,
+        alone: false,
+        overlap_end: 0,
+        settles_from: None,
+        ends_stage: false,
+    };
+
+    pub(crate) const fn is_exclusive(&self) -> bool {
+        matches!(self.system.entry, Entry::Exclusive(..))
+    }
+}
+
+/// A set of steps for each step.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix {
+    bits: &'static [u64],
+    words: usize,
+}
+
+impl Matrix {
+    pub(crate) fn has(self, step: usize, other: usize) -> bool {
+        self.bits[step * self.words + other / 64] & 1 << (other % 64) != 0
+    }
+
+    pub(crate) fn row(self, step: usize) -> impl Iterator<Item = usize> {
+        let words = self.bits[step * self.words..][..self.words].iter().enumerate();
+        words.flat_map(|(at, &word)| crate::bits::ones(word).map(move |bit| at * 64 + bit))
+    }
+}
+
+/// A checked schedule, with its steps in the order in which one thread runs them.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub(crate) name: &'static str,
+    /// Its position among the world's schedules and views.
+    pub(crate) id: usize,
+    pub(crate) is_view: bool,
+    pub(crate) stages: &'static [Stage],
+    pub(crate) steps: &'static [Step],
+    /// The earlier steps that each one directly waits for.
+    pub(crate) after: Matrix,
+    /// The part of `after` that the user wrote.
+    pub(crate) stated: Matrix,
+    /// The conditions that each step depends on.
+    pub(crate) guards: Matrix,
+    pub(crate) conditional: bool,
+}
+
+/// The arrays that a [`Plan`] borrows.
+pub struct Planned<const STEPS: usize, const WORDS: usize> {
+    pub(super) stages: &'static [Stage],
+    pub(super) is_view: bool,
+    pub(super) steps: [Step; STEPS],
+    pub(super) len: usize,
+    pub(super) after: [[u64; WORDS]; STEPS],
+    pub(super) stated: [[u64; WORDS]; STEPS],
+    pub(super) guards: [[u64; WORDS]; STEPS],
+    pub(super) conditional: bool,
+    /// Why the schedule is refused. It then has no steps.
+    pub error: Message,
+}
+
+impl<const STEPS: usize, const WORDS: usize> Planned<STEPS, WORDS> {
+    /// The plan, for the schedule at position `id` of its world.
+    #[must_use]
+    pub const fn plan(&'static self, name: &'static str, id: usize) -> Plan {
+        Plan {
+            name,
+            id,
+            is_view: self.is_view,
+            stages: self.stages,
+            steps: self.steps.split_at(self.len).0,
+            after: Matrix { bits: self.after.as_flattened(), words: WORDS },
+            stated: Matrix { bits: self.stated.as_flattened(), words: WORDS },
+            guards: Matrix { bits: self.guards.as_flattened(), words: WORDS },
+            conditional: self.conditional,
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Checks a schedule and plans it, in constant evaluation, in one pass over the accesses.
+
+use super::graph::Graph;
+use super::message::hash_text;
+use super::rules::{Clash, check_step, clash};
+use super::set::{Set, repeat};
+use super::shape::MAX_STEPS;
+use super::{Message, Planned, Stage, Step};
+use crate::system::{Kind, Use};
+use crate::world::Catalog;
+
+/// Steps are numbered in plan order here.
+struct Planner<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize> {
+    catalog: &'static Catalog,
+    graph: Graph<STEPS, WORDS, USES>,
+    /// The graph's number for each step.
+    order: [usize; STEPS],
+    out: Planned<STEPS, WORDS>,
+    /// All that the user's order puts before each step, directly or not.
+    ordered: [Set<WORDS>; STEPS],
+    /// The same with the edges that the planner adds.
+    awaited: [Set<WORDS>; STEPS],
+    /// By datum, the steps so far that use it, and those that write it.
+    users: [Set<WORDS>; DATA],
+    writers: [Set<WORDS>; DATA],
+    /// The steps so far that use any datum, and those that take the world.
+    touching: Set<WORDS>,
+    exclusive: Set<WORDS>,
+    earlier_stages: Set<WORDS>,
+}
+
+/// `?` for constant functions.
+macro_rules! attempt {
+    ($result:expr) => {
+        match $result {
+            Ok(value) => value,
+            Err(message) => return Err(message),
+        }
+    };
+}
+
+/// Plans a schedule. The sizes come from [`Size`](super::Size) and [`Catalog::data`].
+#[must_use]
+pub const fn plan<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize>(
+    catalog: &'static Catalog,
+    stages: &'static [Stage],
+    is_view: bool,
+) -> Planned<STEPS, WORDS> {
+    let mut planner = Planner::<STEPS, WORDS, USES, DATA> {
+        catalog,
+        graph: Graph::read(stages),
+        order: [0; STEPS],
+        out: Planned {
+            stages,
+            is_view,
+            steps: [Step::BLANK; STEPS],
+            len: 0,
+            after: [[0; WORDS]; STEPS],
+            stated: [[0; WORDS]; STEPS],
+            guards: [[0; WORDS]; STEPS],
+            conditional: false,
+            error: Message::NONE,
+        },
+        ordered: [Set::EMPTY; STEPS],
+        awaited: [Set::EMPTY; STEPS],
+        users: [Set::EMPTY; DATA],
+        writers: [Set::EMPTY; DATA],
+        touching: Set::EMPTY,
+        exclusive: Set::EMPTY,
+        earlier_stages: Set::EMPTY,
+    };
+    match planner.run() {
+        Ok(()) => planner.out.len = planner.graph.len,
+        Err(message) => planner.out.error = message,
+    }
+    planner.out
+}
+
+impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize> Planner<STEPS, WORDS, USES, DATA> {
+    const fn uses(&self, step: usize) -> &[Use] {
+        self.graph.uses_of(self.order[step])
+    }
+
+    const fn run(&mut self) -> Result<(), Message> {
+        if self.graph.error.text().is_some() {
+            return Err(self.graph.error);
+        } else if self.graph.len > MAX_STEPS {
+            return Err(Message::of(&["a schedule can have at most 4,096 systems; split this one in two"]));
+        }
+        self.order = attempt!(self.graph.sort(self.out.stages));
+        self.renumber();
+        let mut planned = Set::EMPTY;
+        repeat!(step in 0, self.graph.len => {
+            if step > 0 && self.out.steps[step].stage != self.out.steps[step - 1].stage {
+                self.earlier_stages = planned;
+            }
+            attempt!(check_step(self.catalog, self.out.is_view, &self.out.steps[step], self.uses(step)));
+            self.follow_arrows(step);
+            attempt!(self.follow_conflicts(step));
+            planned = planned.with(step);
+        });
+        self.lay_out();
+        Ok(())
+    }
+
+    /// Copies the graph into the output, in plan order.
+    const fn renumber(&mut self) {
+        let (mut position, mut moved) = ([0; STEPS], false);
+        repeat!(step in 0, self.graph.len => {
+            position[self.order[step]] = step;
+            moved |= self.order[step] != step;
+        });
+        repeat!(step in 0, self.graph.len => {
+            let listed = self.order[step];
+            let (before, guards) = (self.graph.before[listed], self.graph.guards[listed]);
+            self.out.steps[step] = self.graph.steps[listed];
+            self.out.steps[step].guarded = guards.first().is_some();
+            self.out.conditional |= self.out.steps[step].expects.is_some();
+            self.out.stated[step] = if moved { map(before, &position) } else { before }.0;
+            self.out.guards[step] = if moved { map(guards, &position) } else { guards }.0;
+            self.out.after[step] = self.out.stated[step];
+        });
+    }
+
+    const fn follow_arrows(&mut self, step: usize) {
+        let mut direct = Set(self.out.stated[step]);
+        let (mut ordered, mut awaited) = (direct, direct);
+        // The members of one `(..)` have the same predecessors, whose closure is worked out once.
+        if step > 0 && Set(self.out.stated[step - 1]).minus(&direct).first().is_none() {
+            direct = direct.minus(&self.ordered[step - 1]);
+            ordered = ordered.union(&self.ordered[step - 1]);
+            awaited = ordered;
+        }
+        while let Some(earlier) = direct.last() {
+            ordered = ordered.union(&self.ordered[earlier]);
+            awaited = awaited.union(&self.awaited[earlier]);
+            direct = direct.without(earlier).minus(&self.ordered[earlier]);
+        }
+        (self.ordered[step], self.awaited[step]) = (ordered, awaited);
+    }
+
+    /// Compares a step with the earlier ones that share a datum with it and are not ordered before it.
+    const fn follow_conflicts(&mut self, step: usize) -> Result<(), Message> {
+        let this = self.out.steps[step];
+        let stage = &self.out.stages[this.stage];
+        let mut rivals = self.note_uses(step).minus(&self.earlier_stages).minus(&self.ordered[step]).without(step);
+        while let Some(rival) = rivals.last() {
+            rivals = rivals.without(rival);
+            let other = self.out.steps[rival];
+            let waits = match clash(self.catalog, self.uses(rival), self.uses(step)) {
+                _ if (this.is_exclusive() || other.is_exclusive()) && !stage.in_order => {
+                    let (whole, part) = if this.is_exclusive() { (this, other) } else { (other, this) };
+                    let message =
+                        Message::of(&["`", whole.name, "` takes the whole world and `", part.name, "` uses it"]);
+                    return Err(self.unordered(message, rival, step));
+                }
+                Clash::Conflict(a, b) if !stage.in_order => {
+                    let ((first, a), (second, b)) =
+                        if a.kind.writes() { ((rival, a), (step, b)) } else { ((step, b), (rival, a)) };
+                    let noun = a.noun(self.catalog);
+                    let message = Message::of(&[
+                        "`",
+                        self.out.steps[first].name,
+                        "` ",
+                        a.verb(),
+                        " `",
+                        noun,
+                        "` and `",
+                        self.out.steps[second].name,
+                        "` ",
+                        b.verb(),
+                        " it",
+                    ]);
+                    return Err(self.unordered(message, first, second));
+                }
+                Clash::None => this.is_exclusive() || other.is_exclusive(),
+                _ => true,
+            };
+            if waits && !self.awaited[step].has(rival) {
+                self.out.after[step] = Set(self.out.after[step]).with(rival).0;
+                self.awaited[step] = self.awaited[step].union(&self.awaited[rival]).with(rival);
+                if stage.in_order {
+                    rivals = rivals.minus(&self.awaited[step]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the message about a conflict with the arrows that would settle it.
+    const fn unordered(&self, mut message: Message, first: usize, second: usize) -> Message {
+        let (a, b) = (&self.out.steps[first], &self.out.steps[second]);
+        message.push(&[", in no stated order in stage `", self.out.stages[a.stage].name, "`; "]);
+        if a.expects.is_some() || b.expects.is_some() {
+            let (system, condition) = if a.expects.is_none() { (a.name, b.name) } else { (b.name, a.name) };
+            message.push(&["put an arrow between `", system, "` and what `", condition, "` guards"]);
+            return message;
+        }
+        // The systems of a set may be private, so the advice names what the stage does.
+        let entries = (self.graph.entries[self.order[first]], self.graph.entries[self.order[second]]);
+        let (a, b) = if hash_text(0, entries.0) == hash_text(0, entries.1) { (a.name, b.name) } else { entries };
+        message.push(&["write `", a, " -> ", b, "` or `", b, " -> ", a, "`"]);
+        message
+    }
+
+    /// Records what a step uses, and returns the steps that it may clash with.
+    const fn note_uses(&mut self, step: usize) -> Set<WORDS> {
+        let mut rivals = Set::EMPTY;
+        repeat!(at in 0, self.uses(step).len() => {
+            let it = self.uses(step)[at];
+            let Some(datum) = it.datum(self.catalog) else { continue };
+            rivals = rivals.union(if it.kind.writes() { &self.users[datum] } else { &self.writers[datum] });
+            self.users[datum] = self.users[datum].with(step);
+            if it.kind.writes() {
+                self.writers[datum] = self.writers[datum].with(step);
+            }
+            if !matches!(it.kind, Kind::Spawner) {
+                self.touching = self.touching.with(step);
+            }
+        });
+        if self.out.steps[step].is_exclusive() {
+            (self.exclusive, self.touching) = (self.exclusive.with(step), self.touching.with(step));
+            return self.touching;
+        }
+        if self.touching.has(step) { rivals.union(&self.exclusive) } else { rivals }
+    }
+
+    /// Gives each step its slots, and marks where steps overlap and where commands are applied.
+    const fn lay_out(&mut self) {
+        let (len, mut slot) = (self.graph.len, 0);
+        let (mut unsettled, mut run_start, mut run_overlaps) = (None, 0, false);
+        repeat!(at in 0, len => {
+            let mut step = self.out.steps[at];
+            (step.first_slot, step.alone) = (slot, step.is_exclusive());
+            repeat!(position in 0, self.uses(at).len() => {
+                let kind = self.uses(at)[position].kind;
+                slot += kind.has_slot() as usize;
+                step.alone |= matches!(kind, Kind::Context);
+                if unsettled.is_none() && matches!(kind, Kind::Commands | Kind::Spawner | Kind::ReadEvents | Kind::ReadLog(_)) {
+                    unsettled = Some(at);
+                }
+            });
+            step.end_slot = slot;
+            step.ends_stage = at + 1 == len || self.out.steps[at + 1].stage != step.stage;
+            if step.ends_stage || self.out.steps[at + 1].is_exclusive() {
+                step.settles_from = unsettled.take();
+            }
+            self.out.steps[at] = step;
+            if !step.alone {
+                run_overlaps |= at > run_start && !self.awaited[at].has(at - 1);
+                if run_overlaps {
+                    self.out.steps[run_start].overlap_end = at + 1;
+                }
+            }
+            if step.alone || step.ends_stage {
+                (run_start, run_overlaps) = (at + 1, false);
+            }
+        });
+    }
+}
+
+const fn map<const WORDS: usize>(mut set: Set<WORDS>, position: &[usize]) -> Set<WORDS> {
+    let mut mapped = Set::EMPTY;
+    while let Some(step) = set.first() {
+        (set, mapped) = (set.without(step), mapped.with(position[step]));
+    }
+    mapped
+}

@@ -1,0 +1,104 @@
+//! Shows a plan to people.
+
+use super::Plan;
+use super::rules::{Clash, clash};
+use crate::system::Kind;
+use crate::world::Catalog;
+use alloc::format;
+use alloc::string::String;
+use core::fmt::{self, Write};
+
+/// The planned graph of a schedule, from [`World::plan`](crate::World::plan). It prints as text.
+#[derive(Clone, Copy)]
+pub struct SchedulePlan {
+    pub(crate) plan: &'static Plan,
+    pub(crate) catalog: &'static Catalog,
+}
+
+impl SchedulePlan {
+    fn steps_of(&self, stage: usize) -> impl Iterator<Item = usize> {
+        (0..self.plan.steps.len()).filter(move |&at| self.plan.steps[at].stage == stage)
+    }
+
+    fn title(&self, at: usize) -> String {
+        let step = &self.plan.steps[at];
+        let prefix = step.expects.map_or("", |expects| if expects { "if " } else { "if !" });
+        let suffix = match (step.is_exclusive(), step.alone) {
+            (true, _) => " (takes the world)",
+            (_, true) => " (on the calling thread)",
+            _ => "",
+        };
+        format!("{prefix}{}{suffix}", step.name)
+    }
+
+    /// The steps that step `at` directly waits for, each with the reason.
+    fn edges(&self, at: usize) -> impl Iterator<Item = (usize, String)> {
+        self.plan.after.row(at).map(move |earlier| (earlier, self.reason(earlier, at)))
+    }
+
+    fn reason(&self, earlier: usize, at: usize) -> String {
+        let (first, second) = (&self.plan.steps[earlier], &self.plan.steps[at]);
+        let cause = match clash(self.catalog, &first.system.access.uses(), &second.system.access.uses()) {
+            _ if first.is_exclusive() || second.is_exclusive() => String::from("one takes the world"),
+            Clash::Conflict(a, b) => {
+                format!("{} {} {}, {} {} it", first.name, a.verb(), a.noun(self.catalog), second.name, b.verb())
+            }
+            Clash::Turns(it) if matches!(it.kind, Kind::Spawner) => String::from("both hand out entity ids"),
+            Clash::Turns(it) => format!("they share the change marks of {}", it.noun(self.catalog)),
+            Clash::None => String::new(),
+        };
+        let source = if self.plan.guards.has(at, earlier) {
+            "condition"
+        } else if self.plan.stated.has(at, earlier) {
+            "arrow"
+        } else if !self.plan.stages[second.stage].in_order {
+            "plan order"
+        } else {
+            "listed order"
+        };
+        if cause.is_empty() { source.into() } else { format!("{source}: {cause}") }
+    }
+
+    /// The graph in Mermaid's flowchart syntax, with a box for each stage and the reason on each edge.
+    #[must_use]
+    pub fn to_mermaid(&self) -> String {
+        let escape = |text: &str| text.replace('"', "#quot;").replace('<', "#lt;").replace('>', "#gt;");
+        let mut out = String::from("flowchart TD\n");
+        for (number, stage) in self.plan.stages.iter().enumerate() {
+            _ = writeln!(out, "  subgraph stage{number}[\"{}\"]", stage.name);
+            for at in self.steps_of(number) {
+                _ = writeln!(out, "    s{at}[\"{}\"]", escape(&self.title(at)));
+                for (earlier, reason) in self.edges(at) {
+                    _ = writeln!(out, "    s{earlier} -->|\"{}\"| s{at}", escape(&reason));
+                }
+            }
+            out.push_str("  end\n");
+            if number > 0 {
+                _ = writeln!(out, "  stage{} ==> stage{number}", number - 1);
+            }
+        }
+        out
+    }
+}
+
+impl fmt::Display for SchedulePlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{} {}", if self.plan.is_view { "view" } else { "schedule" }, self.plan.name)?;
+        for (number, stage) in self.plan.stages.iter().enumerate() {
+            writeln!(f, "  stage {}{}", stage.name, if stage.in_order { " in order" } else { "" })?;
+            for at in self.steps_of(number) {
+                writeln!(f, "    {}", self.title(at))?;
+                for (earlier, reason) in self.edges(at) {
+                    writeln!(f, "      after {} ({reason})", self.plan.steps[earlier].name)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for SchedulePlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,156 @@
+//! A schedule as it was written, as constant data.
+
+use super::message::mix;
+use crate::system::{Label, SystemInfo};
+use crate::tuples::for_tuples;
+
+/// The most systems that one schedule can name.
+pub(crate) const MAX_STEPS: usize = 4096;
+
+/// A piece of a stage.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// One system.
+    System(&'static SystemInfo),
+    /// A system or a set, with its name and its generic arguments as they are spelled here.
+    Named(&'static str, &'static str, &'static Shape),
+    /// `a -> b -> c`
+    Chain(&'static [Shape]),
+    /// `a, b, c`
+    Unordered(&'static [Shape]),
+    /// `body if condition`
+    If {
+        /// What is asked.
+        condition: &'static Shape,
+        /// Whether it is `if !condition`.
+        negated: bool,
+        /// What runs or is skipped.
+        body: &'static Shape,
+        /// A hash of this `if`, so that naming its set twice does not ask twice.
+        site: u64,
+    },
+}
+
+impl Label {
+    /// The label of one instance of a system that has a const parameter.
+    #[must_use]
+    pub const fn with_argument(self, value: u128) -> Self {
+        Self { key: mix(mix(self.key, value as u64), (value >> 64) as u64), ..self }
+    }
+}
+
+/// A stage as it was written.
+pub struct Stage {
+    /// Its name.
+    pub name: &'static str,
+    /// Whether listed order settles conflicts.
+    pub in_order: bool,
+    /// Its systems.
+    pub shape: Shape,
+}
+
+/// A system or a set that can run in a `W`.
+///
+/// # Safety
+/// Every system in `SHAPE` was made for `W`, and the type's `Visit` sees them in the same order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a system nor a set",
+    note = "put `#[system]` on the function, or declare a set with `schedule! {{ set Name {{ .. }} }}`"
+)]
+pub unsafe trait Node<W> {
+    /// Its systems and their order.
+    const SHAPE: Shape;
+}
+
+macro_rules! tuple_node {
+    ($($T:ident $n:tt)*) => {
+        // SAFETY: a tuple's `Visit` sees its members in order.
+        unsafe impl<W, $($T: Node<W>),*> Node<W> for ($($T,)*) {
+            const SHAPE: Shape = Shape::Unordered(&[$($T::SHAPE),*]);
+        }
+    };
+}
+tuple_node!();
+for_tuples!(tuple_node);
+
+/// A schedule that can run in a `W`.
+///
+/// # Safety
+/// As for [`Node`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a schedule",
+    note = "declare one with `schedule! {{ Name {{ stage update {{ .. }} }} }}`, and name systems and sets in its stages"
+)]
+pub unsafe trait Schedule<W> {
+    /// Its stages.
+    const STAGES: &'static [Stage];
+}
+
+/// How much room the planner needs for a schedule.
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// Mentions of systems.
+    pub steps: usize,
+    /// Words in a set of steps.
+    pub words: usize,
+    /// Accesses of all mentions.
+    pub uses: usize,
+}
+
+impl Size {
+    /// Measures a schedule.
+    #[must_use]
+    pub const fn of(stages: &[Stage]) -> Self {
+        let (mut size, mut at) = (Self { steps: 0, words: 0, uses: 0 }, 0);
+        while at < stages.len() {
+            size.add(&stages[at].shape);
+            at += 1;
+        }
+        size.words = size.steps.div_ceil(64);
+        size
+    }
+
+    const fn add(&mut self, shape: &Shape) {
+        match *shape {
+            Shape::System(system) => {
+                self.steps += 1;
+                self.uses += system.access.len();
+            }
+            Shape::Named(_, _, inner) => self.add(inner),
+            Shape::Chain(parts) | Shape::Unordered(parts) => {
+                let mut at = 0;
+                while at < parts.len() {
+                    self.add(&parts[at]);
+                    at += 1;
+                }
+            }
+            Shape::If { condition, body, .. } => {
+                self.add(condition);
+                self.add(body);
+            }
+        }
+    }
+}
+
+impl Shape {
+    /// The shape at `position` of `count`, in the shape of tuples that are nested by the dozen.
+    #[must_use]
+    pub const fn member(&'static self, position: usize, count: usize) -> &'static Self {
+        let tuple = if count <= 12 { self } else { self.member(position / 12, count.div_ceil(12)) };
+        let Self::Unordered(members) = tuple else { panic!("the mentions of a schedule form a tuple") };
+        &members[position % 12]
+    }
+
+    /// Calls `visit` for each mention of a system, in the order in which the planner numbers them.
+    pub(crate) fn for_each_system(&self, visit: &mut impl FnMut(&'static SystemInfo)) {
+        match *self {
+            Self::System(system) => visit(system),
+            Self::Named(_, _, inner) => inner.for_each_system(visit),
+            Self::Chain(parts) | Self::Unordered(parts) => parts.iter().for_each(|part| part.for_each_system(visit)),
+            Self::If { condition, body, .. } => {
+                condition.for_each_system(visit);
+                body.for_each_system(visit);
+            }
+        }
+    }
+}

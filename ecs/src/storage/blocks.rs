@@ -1,0 +1,131 @@
+//! The default layout: room for 64 values per block of entity indices, allocated on demand.
+
+use super::buffer::Buffer;
+use crate::bits::room_for;
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::ptr::null_mut;
+
+/// Blocks are cut from slabs, which double in size up to this, so that neighbours are adjacent.
+const MAX_SLAB_BYTES: usize = 256 * 1024;
+
+/// A table of blocks. It does not know which slots hold values, and drops none.
+pub(crate) struct Blocks {
+    /// The memory of each block, or null.
+    table: Vec<*mut u8>,
+    spare: Vec<*mut u8>,
+    slabs: Vec<Buffer>,
+    /// Blocks in all slabs.
+    capacity: usize,
+    value: Layout,
+}
+
+// SAFETY: the pointers lead into `slabs`, which this value owns.
+unsafe impl Send for Blocks {}
+// SAFETY: as above; `&self` methods only hand out addresses.
+unsafe impl Sync for Blocks {}
+
+impl Blocks {
+    pub(crate) fn new(value: Layout) -> Self {
+        Self { table: Vec::new(), spare: Vec::new(), slabs: Vec::new(), capacity: 0, value }
+    }
+
+    /// # Safety
+    /// `block` is within the table: [`Blocks::grow`] or [`Blocks::obtain`] covered it.
+    #[inline(always)]
+    pub(crate) unsafe fn start(&self, block: usize) -> *mut u8 {
+        // SAFETY: the caller bounds `block`.
+        unsafe { *self.table.get_unchecked(block) }
+    }
+
+    /// # Safety
+    /// The block of `index` has memory, and `size` is the size of a value.
+    #[inline(always)]
+    pub(crate) unsafe fn slot(&self, index: usize, size: usize) -> *mut u8 {
+        // SAFETY: a block with memory is in the table and has room for 64 values.
+        unsafe { self.start(index / 64).add(index % 64 * size) }
+    }
+
+    pub(crate) fn grow(&mut self, blocks: usize) {
+        if blocks > self.table.len() {
+            self.table.resize(blocks, null_mut());
+        }
+    }
+
+    /// The memory of a block, which gets some if it has none.
+    #[inline(always)]
+    pub(crate) fn obtain(&mut self, block: usize) -> *mut u8 {
+        match self.table.get(block) {
+            Some(&start) if !start.is_null() => start,
+            _ => self.assign(block),
+        }
+    }
+
+    /// [`Blocks::obtain`] for the first of `expected` blocks, which then share one slab.
+    #[inline(always)]
+    pub(crate) fn obtain_first_of(&mut self, block: usize, expected: usize) -> *mut u8 {
+        if self.spare.is_empty()
+            && expected > self.capacity
+            && self.table.get(block).is_none_or(|start| start.is_null())
+        {
+            self.add_slab(expected);
+        }
+        self.obtain(block)
+    }
+
+    #[inline(never)]
+    fn assign(&mut self, block: usize) -> *mut u8 {
+        if block >= self.table.len() {
+            self.grow(room_for(block + 1));
+        }
+        if self.spare.is_empty() {
+            let most = MAX_SLAB_BYTES / (self.value.size().max(16) * 64);
+            self.add_slab(self.capacity.min(most).max(1));
+        }
+        self.table[block] = self.spare.pop().expect("a slab was just added");
+        self.table[block]
+    }
+
+    fn add_slab(&mut self, blocks: usize) {
+        let slab = Buffer::new(self.value, blocks.saturating_mul(64));
+        let stride = self.value.size() * 64;
+        self.spare.extend((0..blocks).rev().map(|block| slab.start().wrapping_add(block * stride)));
+        self.slabs.push(slab);
+        self.capacity += blocks;
+    }
+
+    /// Makes sure that `blocks` more blocks can get memory without an allocation.
+    pub(crate) fn reserve(&mut self, blocks: usize) {
+        if blocks > self.spare.len() {
+            self.add_slab(blocks - self.spare.len());
+        }
+    }
+
+    /// Takes back the memory of a block that holds no value.
+    #[inline(never)]
+    pub(crate) fn release(&mut self, block: usize) {
+        if let Some(start) = self.table.get_mut(block).filter(|start| !start.is_null()) {
+            self.spare.push(core::mem::replace(start, null_mut()));
+        }
+    }
+
+    /// Moves the blocks of `used`, which have memory, into one exact slab and frees the rest.
+    pub(crate) fn shrink_to(&mut self, table_len: usize, used: impl Iterator<Item = usize> + Clone) {
+        let mut kept = Self::new(self.value);
+        kept.grow(table_len);
+        kept.reserve(used.clone().count());
+        for block in used {
+            let from = self.table[block];
+            assert!(!from.is_null(), "a used block has memory");
+            // SAFETY: both blocks have room for 64 values, in different slabs.
+            unsafe { core::ptr::copy_nonoverlapping(from, kept.obtain(block), self.value.size() * 64) }
+        }
+        kept.spare.shrink_to_fit();
+        *self = kept;
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let pointers = (self.table.capacity() + self.spare.capacity()) * size_of::<*mut u8>();
+        pointers + self.slabs.iter().map(|slab| size_of::<Buffer>() + slab.bytes()).sum::<usize>()
+    }
+}

@@ -1,0 +1,167 @@
+//! Owning groups. An entity with every member has a row, the same in each member's packed buffer.
+//! The values of other entities stay in blocks, so joining moves each value once.
+
+use super::buffer::{Buffer, copy_value};
+use super::column::Column;
+use super::{NO_ROW, Site};
+use crate::Entity;
+use crate::bits::Bits;
+use alloc::vec::Vec;
+
+/// Invariant: `members`, `rows` and `owners` describe the same entities, which are exactly those
+/// that have every column of `columns`.
+pub(crate) struct GroupTable {
+    pub(crate) columns: &'static [usize],
+    pub(crate) members: Bits,
+    rows: Vec<u32>,
+    pub(crate) owners: Vec<Entity>,
+    /// Rows in each packed buffer.
+    pub(crate) capacity: usize,
+}
+
+impl GroupTable {
+    pub(crate) fn new(columns: &'static [usize]) -> Self {
+        Self { columns, members: Bits::default(), rows: Vec::new(), owners: Vec::new(), capacity: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, index: usize) -> u32 {
+        self.rows.get(index).copied().unwrap_or(NO_ROW)
+    }
+
+    /// Gives the entity a row, moves its other members there, and returns the slot for the site's value.
+    ///
+    /// # Safety
+    /// The site is of this group, the entity has every other member, and the caller fills the slot at once.
+    #[inline(always)]
+    pub(crate) unsafe fn join(&mut self, columns: &mut [Column], site: Site, entity: Entity) -> *mut u8 {
+        let (index, row) = (entity.slot(), self.owners.len());
+        if row == self.capacity || index >= self.rows.len() {
+            self.make_room(columns, index);
+        }
+        self.owners.push(entity);
+        self.members.insert(index);
+        // SAFETY: there is room for the row and the index. The entity had no row, so its values are in blocks.
+        unsafe {
+            *self.rows.get_unchecked_mut(index) = row as u32;
+            for &id in site.members {
+                let (column, size) = (columns.get_unchecked_mut(id), site.components[id].layout.size());
+                if id != site.id {
+                    copy_value(column.blocks.slot(index, size), column.packed.start().add(row * size), size);
+                    if column.present.word(index / 64) == self.members.word(index / 64) {
+                        column.blocks.release(index / 64);
+                    }
+                }
+            }
+            columns.get_unchecked(site.id).packed.start().add(row * site.components[site.id].layout.size())
+        }
+    }
+
+    #[cold]
+    fn make_room(&mut self, columns: &mut [Column], index: usize) {
+        if self.owners.len() == self.capacity {
+            self.set_capacity(columns, (self.capacity * 2).max(4));
+        }
+        if index >= self.rows.len() {
+            self.rows.resize((index / 64 + 1) * 64, NO_ROW);
+        }
+    }
+
+    /// Moves the entity's other members back to their blocks, and the last row into its row.
+    ///
+    /// # Safety
+    /// The site is of this group, the entity has a row, and the site's value was moved out of it.
+    #[inline(always)]
+    pub(crate) unsafe fn leave(&mut self, columns: &mut [Column], site: Site, index: usize) {
+        // SAFETY: both rows are in use, their owners are in `rows`, and the entity's slots in its blocks are free.
+        unsafe {
+            let (row, last) = (*self.rows.get_unchecked(index) as usize, self.owners.len() - 1);
+            for &id in site.members {
+                let (column, size) = (columns.get_unchecked_mut(id), site.components[id].layout.size());
+                let packed = column.packed.start();
+                if id != site.id {
+                    copy_value(packed.add(row * size), column.blocks.obtain(index / 64).add(index % 64 * size), size);
+                }
+                if row != last {
+                    copy_value(packed.add(last * size), packed.add(row * size), size);
+                }
+            }
+            let moved = self.owners.pop().unwrap_unchecked();
+            if let Some(owner) = self.owners.get_mut(row) {
+                *owner = moved;
+                *self.rows.get_unchecked_mut(moved.slot()) = row as u32;
+            }
+            *self.rows.get_unchecked_mut(index) = NO_ROW;
+        }
+        self.members.remove(index);
+    }
+
+    /// Moves the rows into buffers for `capacity` rows, or for the rows in use if that is more.
+    #[cold]
+    pub(crate) fn set_capacity(&mut self, columns: &mut [Column], capacity: usize) {
+        let capacity = capacity.max(self.owners.len());
+        self.capacity = self.capacity.min(capacity);
+        for &id in self.columns {
+            let column = &mut columns[id];
+            let moved = Buffer::new(column.info.layout, capacity);
+            let bytes = self.owners.len() * column.info.layout.size();
+            // SAFETY: both buffers have room for the rows in use.
+            unsafe { core::ptr::copy_nonoverlapping(column.packed.start(), moved.start(), bytes) };
+            column.packed = moved;
+        }
+        self.capacity = capacity;
+    }
+
+    /// Rearranges the rows, so that row `n` holds what row `order[n]` held.
+    ///
+    /// # Safety
+    /// `order` is a permutation of the rows in use.
+    pub(crate) unsafe fn reorder(&mut self, columns: &mut [Column], order: &[u32]) {
+        for &id in self.columns {
+            let column = &mut columns[id];
+            let (size, sorted) = (column.info.layout.size(), Buffer::new(column.info.layout, self.capacity));
+            for (to, &from) in order.iter().enumerate() {
+                // SAFETY: both rows are below `capacity`, in different buffers.
+                unsafe {
+                    copy_value(column.packed.start().add(from as usize * size), sorted.start().add(to * size), size)
+                };
+            }
+            column.packed = sorted;
+        }
+        self.owners = order.iter().map(|&row| self.owners[row as usize]).collect();
+        for (row, owner) in self.owners.iter().enumerate() {
+            self.rows[owner.slot()] = row as u32;
+        }
+    }
+
+    /// Forgets all rows, whose values must be gone.
+    pub(crate) fn clear(&mut self) {
+        self.members.clear();
+        self.rows.clear();
+        self.owners.clear();
+    }
+
+    /// Takes the rows of `other`, in an empty group. The caller fills them.
+    pub(crate) fn copy_from(&mut self, columns: &mut [Column], other: &Self) {
+        if self.capacity < other.owners.len() {
+            self.set_capacity(columns, other.capacity);
+        }
+        self.members.copy_from(&other.members);
+        self.rows.clone_from(&other.rows);
+        self.owners.clone_from(&other.owners);
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self, columns: &mut [Column]) {
+        let blocks = self.members.used_blocks();
+        self.members.truncate(blocks);
+        self.rows.truncate(blocks * 64);
+        self.rows.shrink_to_fit();
+        self.owners.shrink_to_fit();
+        self.set_capacity(columns, 0);
+    }
+
+    /// The size of the index, without the values.
+    pub(crate) fn bytes(&self) -> usize {
+        self.members.bytes() + self.rows.capacity() * 4 + self.owners.capacity() * size_of::<Entity>()
+    }
+}

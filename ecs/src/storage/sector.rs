@@ -1,0 +1,285 @@
+//! Sectors: the members of an entity side by side in one record, in chunks that never move.
+//!
+//! The presence bitsets of the member columns say which members of a record are live. Queries visit
+//! entities by index, so the position of a record affects speed and memory alone.
+
+use super::NO_ROW;
+use super::buffer::{Buffer, copy_value};
+use super::pin::PinState;
+use crate::bits::Bits;
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::alloc::Layout;
+
+const CHUNK_RECORDS: usize = 256;
+/// The owner of a free record.
+const HOLE: u32 = u32::MAX;
+/// The owner of a record that was erased while pinned.
+const HIDDEN: u32 = u32::MAX - 1;
+
+/// Where the records of one block of entities are, while they lie in the order of their indices.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    /// The row of an entity minus its index, wrapping.
+    shift: u32,
+    records: u8,
+    scattered: bool,
+}
+
+pub(crate) struct SectorTable {
+    pub(crate) columns: &'static [usize],
+    record: Layout,
+    rows: Vec<u32>,
+    /// By block of entities. Far smaller than `rows`, so a lookup that it answers saves a cache miss.
+    runs: Vec<Run>,
+    /// The start of each of `chunks`.
+    starts: Vec<*mut u8>,
+    /// Shared with pins, which may outlive the world.
+    chunks: Vec<Arc<Buffer>>,
+    /// The entity index of each record.
+    owners: Vec<u32>,
+    holes: Bits,
+    hole_count: usize,
+    pub(crate) len: usize,
+    pins: BTreeMap<u32, Arc<PinState>>,
+    pub(crate) threshold: f32,
+    /// Whether a compaction could achieve more than the last one.
+    loosened: bool,
+}
+
+// SAFETY: `starts` leads into `chunks`, which hold only `Send + Sync` components.
+unsafe impl Send for SectorTable {}
+// SAFETY: as above.
+unsafe impl Sync for SectorTable {}
+
+impl SectorTable {
+    pub(crate) fn new(columns: &'static [usize], record: Layout) -> Self {
+        Self {
+            columns,
+            record,
+            rows: Vec::new(),
+            runs: Vec::new(),
+            starts: Vec::new(),
+            chunks: Vec::new(),
+            owners: Vec::new(),
+            holes: Bits::default(),
+            hole_count: 0,
+            len: 0,
+            pins: BTreeMap::new(),
+            threshold: 0.2,
+            loosened: false,
+        }
+    }
+
+    /// # Safety
+    /// The entity at `index` has a record, and `stride` is the size of a record.
+    #[inline(always)]
+    pub(crate) unsafe fn record(&self, index: usize, stride: usize) -> *mut u8 {
+        // SAFETY: an entity with a record is in `rows`, and its row is within a chunk.
+        unsafe {
+            let run = self.runs.get_unchecked(index / 64);
+            let row = if run.scattered { *self.rows.get_unchecked(index) } else { run.shift.wrapping_add(index as u32) }
+                as usize;
+            self.starts.get_unchecked(row / CHUNK_RECORDS).add(row % CHUNK_RECORDS * stride)
+        }
+    }
+
+    fn address(&self, row: usize) -> *mut u8 {
+        self.starts[row / CHUNK_RECORDS].wrapping_add(row % CHUNK_RECORDS * self.record.size())
+    }
+
+    /// The record of the entity at `index`, which gets a free one if it has none.
+    #[inline]
+    pub(crate) fn obtain(&mut self, index: usize) -> *mut u8 {
+        if index >= self.rows.len() {
+            self.rows.resize((index / 64 + 1) * 64, NO_ROW);
+            self.runs.resize(index / 64 + 1, Run::default());
+        }
+        if self.rows[index] == NO_ROW {
+            let in_run = self.runs[index / 64].shift.wrapping_add(index as u32) as usize;
+            let row = if self.hole_count == 0 {
+                self.reserve(1);
+                self.owners.push(HOLE);
+                self.owners.len() - 1
+            } else {
+                let hole = if self.holes.has(in_run) { Some(in_run) } else { self.holes.first() };
+                let hole = hole.expect("`hole_count` counts `holes`");
+                self.holes.remove(hole);
+                self.hole_count -= 1;
+                hole
+            };
+            let run = &mut self.runs[index / 64];
+            if run.records == 0 {
+                *run = Run { shift: (row as u32).wrapping_sub(index as u32), records: 0, scattered: false };
+            } else if row != in_run {
+                run.scattered = true;
+            }
+            run.records += 1;
+            (self.rows[index], self.owners[row]) = (row as u32, index as u32);
+            self.len += 1;
+        }
+        self.address(self.rows[index] as usize)
+    }
+
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        while self.chunks.len() * CHUNK_RECORDS < self.owners.len().saturating_add(additional) {
+            let chunk = Buffer::new(self.record, CHUNK_RECORDS);
+            self.starts.push(chunk.start());
+            self.chunks.push(Arc::new(chunk));
+        }
+    }
+
+    /// Takes the record from an entity that has no member left.
+    pub(crate) fn erase(&mut self, index: usize) {
+        let row = core::mem::replace(&mut self.rows[index], NO_ROW);
+        self.len -= 1;
+        self.runs[index / 64].records -= 1;
+        if self.pins.contains_key(&row) {
+            self.owners[row as usize] = HIDDEN;
+        } else {
+            self.make_hole(row as usize);
+        }
+    }
+
+    fn make_hole(&mut self, row: usize) {
+        self.owners[row] = HOLE;
+        self.holes.insert(row);
+        self.hole_count += 1;
+        self.loosened = true;
+    }
+
+    /// The pins, present or past, of the record of the entity at `index`.
+    #[inline]
+    pub(crate) fn pin_state(&self, index: usize) -> Option<&PinState> {
+        if self.pins.is_empty() { None } else { self.pins.get(self.rows.get(index)?).map(Arc::as_ref) }
+    }
+
+    /// Adds a pin to the record of the entity at `index`, and returns it with the record's address.
+    pub(crate) fn pin(&mut self, index: usize) -> Option<(Arc<PinState>, *mut u8)> {
+        let row = self.rows.get(index).copied().filter(|&row| row != NO_ROW)?;
+        let chunk = &self.chunks[row as usize / CHUNK_RECORDS];
+        let state = self.pins.entry(row).or_insert_with(|| Arc::new(PinState::new(Arc::clone(chunk)))).clone();
+        state.acquire();
+        Some((state, self.address(row as usize)))
+    }
+
+    /// Forgets the pins that are gone, and frees the erased records that they held.
+    fn sweep_pins(&mut self) {
+        let mut pins = core::mem::take(&mut self.pins);
+        pins.retain(|&row, state| {
+            let held = state.is_held();
+            self.loosened |= !held;
+            if !held && self.owners[row as usize] == HIDDEN {
+                self.make_hole(row as usize);
+            }
+            held
+        });
+        self.pins = pins;
+    }
+
+    pub(crate) fn fragmentation(&self) -> f32 {
+        self.hole_count as f32 / self.owners.len().max(1) as f32
+    }
+
+    pub(crate) fn compact_past_threshold(&mut self) {
+        if !self.pins.is_empty() {
+            self.sweep_pins();
+        }
+        if self.loosened && self.fragmentation() > self.threshold {
+            self.compact(false);
+        }
+    }
+
+    /// Moves the highest records into the lowest holes, and tells whether no hole is left.
+    pub(crate) fn compact(&mut self, stop_at_pin: bool) -> bool {
+        self.sweep_pins();
+        let mut lowest = 0;
+        for row in (0..self.owners.len()).rev() {
+            while lowest < row && self.owners[lowest] != HOLE {
+                lowest += 1;
+            }
+            let owner = self.owners[row];
+            if lowest >= row {
+                break;
+            } else if owner == HOLE {
+                continue;
+            } else if self.pins.contains_key(&(row as u32)) {
+                if stop_at_pin {
+                    break;
+                }
+                continue;
+            }
+            // SAFETY: these are two different records, and the hole holds no value.
+            unsafe { copy_value(self.address(row), self.address(lowest), self.record.size()) };
+            (self.owners[lowest], self.owners[row]) = (owner, HOLE);
+            self.rows[owner as usize] = lowest as u32;
+            self.runs[owner as usize / 64].scattered = true;
+        }
+        self.owners.truncate(self.owners.iter().rposition(|&owner| owner != HOLE).map_or(0, |last| last + 1));
+        self.chunks.truncate(self.owners.len().div_ceil(CHUNK_RECORDS));
+        self.starts.truncate(self.chunks.len());
+        self.recount_holes();
+        self.loosened = stop_at_pin;
+        self.hole_count == 0
+    }
+
+    fn recount_holes(&mut self) {
+        self.holes.clear();
+        self.hole_count = 0;
+        for row in 0..self.owners.len() {
+            if self.owners[row] >= HIDDEN && !self.pins.contains_key(&(row as u32)) {
+                self.make_hole(row);
+            }
+        }
+    }
+
+    /// Forgets all records, whose values must be gone or left to their pins.
+    pub(crate) fn clear(&mut self) {
+        if !core::mem::take(&mut self.pins).is_empty() {
+            self.chunks.clear();
+            self.starts.clear();
+        }
+        self.rows.clear();
+        self.runs.clear();
+        self.owners.clear();
+        self.holes.clear();
+        (self.hole_count, self.len) = (0, 0);
+    }
+
+    /// Takes the records of `other`, without their pins, in an empty sector. The caller fills them.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.reserve(other.owners.len());
+        self.rows.clone_from(&other.rows);
+        self.runs.clone_from(&other.runs);
+        self.owners.clone_from(&other.owners);
+        self.holes.copy_from(&other.holes);
+        (self.len, self.hole_count) = (other.len, other.hole_count);
+        (self.threshold, self.loosened) = (other.threshold, other.loosened);
+        if !other.pins.is_empty() {
+            self.recount_holes();
+        }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.compact(false);
+        self.rows.truncate(self.rows.iter().rposition(|&row| row != NO_ROW).map_or(0, |last| last + 1));
+        self.rows.shrink_to_fit();
+        self.runs.truncate(self.rows.len().div_ceil(64));
+        self.runs.shrink_to_fit();
+        self.owners.shrink_to_fit();
+        self.holes.truncate(self.holes.used_blocks());
+    }
+
+    /// How many records fit in the chunks.
+    pub(crate) fn slots(&self) -> usize {
+        self.chunks.len() * CHUNK_RECORDS
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.slots() * self.record.size()
+            + (self.rows.capacity() + self.owners.capacity()) * 4
+            + self.holes.bytes()
+            + self.runs.capacity() * size_of::<Run>()
+    }
+}

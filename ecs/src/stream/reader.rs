@@ -1,0 +1,163 @@
+//! The ends of a stream that users hold.
+
+use super::{Cursor, Queue, Stream};
+use crate::Entity;
+use crate::change::Role;
+use alloc::vec::Vec;
+
+/// One reader's access to a stream during one run.
+pub(crate) struct Reading<'a, E> {
+    queue: &'a Queue<E>,
+    held: Option<&'a Queue<E>>,
+    cursor: &'a mut Cursor,
+    pub(crate) missed: u64,
+}
+
+impl<'a, E> Reading<'a, E> {
+    /// # Safety
+    /// The reader's system is starting, under the plan. `shared` says that other systems are running.
+    pub(crate) unsafe fn begin(stream: &'a Stream<E>, reader: usize, shared: bool) -> Self {
+        // SAFETY: the plan keeps writers away, and the cursor belongs to the calling system.
+        let (queue, cursor) = unsafe {
+            if shared {
+                stream.merge();
+            }
+            (stream.queue.read(), stream.cursors[reader].write())
+        };
+        let held = (cursor.role == Role::View).then_some(&stream.held);
+        let missed = catch_up(&mut cursor.next, queue) + held.map_or(0, |held| catch_up(&mut cursor.next_held, held));
+        Self { queue, held, cursor, missed }
+    }
+
+    pub(crate) fn reborrow(&mut self) -> Reading<'_, E> {
+        Reading { queue: self.queue, held: self.held, cursor: self.cursor, missed: self.missed }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        let held = self.held.map_or(0, |held| held.end().saturating_sub(self.cursor.next_held));
+        (held + self.queue.end().saturating_sub(self.cursor.next)) as usize
+    }
+
+    pub(crate) fn read(&mut self) -> impl Iterator<Item = &'a E> {
+        core::iter::from_fn(|| {
+            let held = self.held.and_then(|held| held.take_next(&mut self.cursor.next_held));
+            held.or_else(|| self.queue.take_next(&mut self.cursor.next))
+        })
+    }
+}
+
+/// Moves a cursor past the items that a limit dropped, and counts them.
+fn catch_up<E>(next: &mut u64, queue: &Queue<E>) -> u64 {
+    let missed = queue.first.saturating_sub(*next);
+    *next += missed;
+    missed
+}
+
+/// The methods that every reader has besides `read`.
+macro_rules! reader_methods {
+    () => {
+        /// How many items [`read`](Self::read) would yield.
+        #[must_use]
+        pub fn len(&self) -> usize {
+            self.0.len()
+        }
+
+        /// Whether there is nothing to read.
+        #[must_use]
+        pub fn is_empty(&self) -> bool {
+            self.0.len() == 0
+        }
+
+        /// How many items the stream's limit dropped since this system last ran, before it read them.
+        #[must_use]
+        pub fn missed(&self) -> u64 {
+            self.0.missed
+        }
+    };
+}
+pub(crate) use reader_methods;
+
+/// A system parameter that receives every event of type `E` once, in order.
+pub struct EventReader<'a, E>(pub(crate) Reading<'a, E>);
+
+impl<'a, E> EventReader<'a, E> {
+    /// The events that this system has not read. Those that the iterator does not reach stay unread.
+    pub fn read(&mut self) -> impl Iterator<Item = &'a E> {
+        self.0.read()
+    }
+
+    reader_methods!();
+}
+
+/// A system parameter that receives every removal of a `T` once, in order, despawns included.
+pub struct Removed<'a, T>(pub(crate) Reading<'a, (Entity, Option<T>)>);
+
+impl<'a, T> Removed<'a, T> {
+    /// Each entity that lost its `T`, with the last value. There is none if `take` or a pin has it,
+    /// or if a view is being told of a restore.
+    pub fn read(&mut self) -> impl Iterator<Item = (Entity, Option<&'a T>)> {
+        self.0.read().map(|(entity, value)| (*entity, value.as_ref()))
+    }
+
+    reader_methods!();
+}
+
+/// A system parameter that sends events of type `E`.
+pub struct EventWriter<'a, E>(&'a mut Vec<E>);
+
+impl<'a, E> EventWriter<'a, E> {
+    /// A writer that appends to `sent`, so that a test can call a system directly.
+    #[inline]
+    pub fn new(sent: &'a mut Vec<E>) -> Self {
+        Self(sent)
+    }
+
+    /// Sends an event to every reader.
+    #[inline]
+    pub fn send(&mut self, event: E) {
+        self.0.push(event);
+    }
+}
+
+/// The external events that [`World::drain`](crate::World::drain) yields, oldest first.
+///
+/// Events that it does not reach are kept for the next call. An event is cloned only if a system
+/// has yet to read it.
+pub struct Drain<'a, E> {
+    stream: &'a mut Stream<E>,
+    /// The oldest item that a system still needs.
+    needed: u64,
+    missed: u64,
+}
+
+impl<'a, E> Drain<'a, E> {
+    /// Cursor 0 of an external event's stream is that of `drain`.
+    pub(crate) fn new(stream: &'a mut Stream<E>) -> Self {
+        stream.trim();
+        let missed = catch_up(&mut stream.cursors[0].get_mut().next, stream.queue.get_mut());
+        let others = stream.cursors[1..].iter_mut().map(|cursor| *cursor.get_mut());
+        let needed = others.filter(|cursor| cursor.role != Role::Asleep).map(|cursor| cursor.next).min();
+        Self { stream, needed: needed.unwrap_or(u64::MAX), missed }
+    }
+
+    /// How many events the stream's limit dropped since the last drain.
+    #[must_use]
+    pub fn missed(&self) -> u64 {
+        self.missed
+    }
+}
+
+impl<E: Clone> Iterator for Drain<'_, E> {
+    type Item = E;
+
+    fn next(&mut self) -> Option<E> {
+        let (queue, next) = (self.stream.queue.get_mut(), &mut self.stream.cursors[0].get_mut().next);
+        if *next >= self.needed {
+            return queue.take_next(next).cloned();
+        }
+        let event = queue.items.pop_front()?;
+        queue.first += 1;
+        *next += 1;
+        Some(event)
+    }
+}

@@ -1,0 +1,142 @@
+//! What a system touches, as constant data.
+
+use crate::cell::Erased;
+use crate::change::Watch;
+use crate::stream::AnyStream;
+use alloc::boxed::Box;
+
+/// One way of touching a listed type, whose id comes with it.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Reads a component.
+    Read,
+    /// Writes a component.
+    Write,
+    /// Requires a component.
+    With,
+    /// Excludes a component.
+    Without,
+    /// Filters by changes to a component.
+    Observe(Watch),
+    /// Reads the versions and stamps of a component.
+    History,
+    /// Reads a resource.
+    ReadResource,
+    /// Writes a resource.
+    WriteResource,
+    /// Reads an event stream.
+    ReadEvents,
+    /// Sends to an event stream.
+    SendEvents,
+    /// Reads the edges of a relation.
+    ReadEdges,
+    /// Writes the payloads of a relation.
+    WriteEdges,
+    /// Reads the log of a column, which the function creates from a limit.
+    ReadLog(fn(usize) -> Box<dyn AnyStream>),
+    /// Has state that the function creates.
+    Local(fn() -> Erased),
+    /// Queues commands.
+    Commands,
+    /// Allocates entity ids.
+    Spawner,
+    /// Uses what `run_with` was lent.
+    Context,
+}
+
+impl Kind {
+    /// Whether the system keeps state for it, in one slot.
+    pub(crate) const fn has_slot(self) -> bool {
+        use Kind::*;
+        !matches!(self, Read | Write | With | Without | History | ReadEdges | WriteEdges | Context)
+    }
+
+    pub(crate) const fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::WriteResource | Self::SendEvents | Self::WriteEdges | Self::Spawner)
+    }
+}
+
+/// A tree of accesses, since constants cannot be concatenated in generic code.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// One access, with the id of its type.
+    One(Kind, usize),
+    /// All of these.
+    All(&'static [Access]),
+    /// All of these, though none is required or excluded: an `Option` or an `Or`.
+    Optional(&'static [Access]),
+    /// The data and filter of a `Query`, which apply to the same entities.
+    Query(&'static [Access]),
+    /// The same for the parameters and filter of a per-entity system.
+    Each(&'static [Access]),
+}
+
+/// A leaf of an [`Access`] tree, with what its ancestors say about it.
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    pub(crate) kind: Kind,
+    pub(crate) id: usize,
+    /// Equal for the uses of one query; zero outside any.
+    pub(crate) scope: usize,
+    pub(crate) optional: bool,
+    /// Whether changes are marked by the block loop, which can do so atomically.
+    pub(crate) in_block_loop: bool,
+}
+
+impl Use {
+    pub(crate) const BLANK: Self = Self { kind: Kind::Context, id: 0, scope: 0, optional: false, in_block_loop: false };
+}
+
+impl Access {
+    pub(crate) const NONE: Self = Self::All(&[]);
+
+    /// The number of leaves.
+    pub(crate) const fn len(&self) -> usize {
+        match self {
+            Self::One(..) => 1,
+            Self::All(parts) | Self::Optional(parts) | Self::Query(parts) | Self::Each(parts) => {
+                let (mut len, mut at) = (0, 0);
+                while at < parts.len() {
+                    len += parts[at].len();
+                    at += 1;
+                }
+                len
+            }
+        }
+    }
+
+    /// Writes the leaves to `uses` from `start` on, in order, and returns the end.
+    pub(crate) const fn flatten(&self, uses: &mut [Use], start: usize) -> usize {
+        self.flatten_within(Use::BLANK, uses, start)
+    }
+
+    const fn flatten_within(&self, mut outer: Use, uses: &mut [Use], mut end: usize) -> usize {
+        let parts = match *self {
+            Self::One(kind, id) => {
+                uses[end] = Use { kind, id, ..outer };
+                return end + 1;
+            }
+            Self::All(parts) => parts,
+            Self::Optional(parts) => {
+                outer.optional = true;
+                parts
+            }
+            Self::Query(parts) | Self::Each(parts) => {
+                (outer.scope, outer.in_block_loop) = (end + 1, matches!(self, Self::Each(_)));
+                parts
+            }
+        };
+        let mut at = 0;
+        while at < parts.len() {
+            end = parts[at].flatten_within(outer, uses, end);
+            at += 1;
+        }
+        end
+    }
+
+    pub(crate) fn uses(&self) -> alloc::vec::Vec<Use> {
+        let mut uses = alloc::vec![Use::BLANK; self.len()];
+        self.flatten(&mut uses, 0);
+        uses
+    }
+}

@@ -1,0 +1,349 @@
+//! Turns a function into a system: its accesses as data, and one monomorphized entry point.
+
+use super::{Access, Fetch, Frame, HasParam, Kind, Param};
+use crate::bits::ones;
+use crate::query::block_loop::{Style, run_all};
+use crate::query::spread::{Task, Work, run_split};
+use crate::query::width::dispatch;
+use crate::query::{At, HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
+use crate::relation::{Edges, Side};
+use crate::world::{Core, Declared, Has, HasRelation};
+use crate::{Outgoing, Relation, With};
+use core::marker::PhantomData;
+
+/// How the executor calls a system.
+#[derive(Clone, Copy)]
+pub(crate) enum Entry {
+    /// Takes the position of the system's first slot, and returns what a condition decided.
+    Shared(unsafe fn(&Frame, usize) -> bool),
+    /// Takes the whole world, whose key must be the one given.
+    Exclusive(unsafe fn(*mut Core), u64),
+}
+
+/// A system, for one world type.
+#[derive(Clone, Copy)]
+pub struct SystemInfo {
+    pub(crate) label: Label,
+    pub(crate) access: Access,
+    pub(crate) entry: Entry,
+    pub(crate) decides: bool,
+}
+
+/// What tells a system from others.
+#[derive(Clone, Copy)]
+pub struct Label {
+    /// The key of its state in a save.
+    pub name: &'static str,
+    /// A hash of the place of its definition.
+    pub key: u64,
+    /// Whether it has a generic parameter that shows in none of its accesses, so that only the
+    /// spelling of the arguments tells its instances apart.
+    pub opaque_generics: bool,
+}
+
+/// What a run-once system may return.
+#[diagnostic::on_unimplemented(
+    message = "a system cannot return `{Self}`",
+    note = "return nothing, or `bool` from a run condition; report failures through an event or a resource"
+)]
+pub trait Outcome {
+    /// Whether it is a condition's answer.
+    const DECIDES: bool;
+    /// The answer.
+    fn passed(self) -> bool;
+}
+
+impl Outcome for () {
+    const DECIDES: bool = false;
+
+    #[inline(always)]
+    fn passed(self) -> bool {
+        true
+    }
+}
+
+impl Outcome for bool {
+    const DECIDES: bool = true;
+
+    #[inline(always)]
+    fn passed(self) -> bool {
+        self
+    }
+}
+
+/// The type of an `#[edge]` parameter.
+///
+/// # Safety
+/// `KIND` is a write if the item is mutable.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be an `#[edge]` parameter", note = "write `&R` or `&mut R`")]
+pub unsafe trait EdgeData {
+    /// The payload type.
+    type Relation: Relation;
+    /// What the function receives.
+    type Item<'a>;
+    /// How it touches the relation.
+    const KIND: Kind;
+
+    /// # Safety
+    /// The edge at `at` is linked, and the caller has the right to `KIND`.
+    unsafe fn item<'a>(payloads: *mut Option<Self::Relation>, at: usize) -> Self::Item<'a>;
+}
+
+// SAFETY: it reads.
+unsafe impl<R: Relation> EdgeData for &R {
+    type Relation = R;
+    type Item<'a> = &'a R;
+    const KIND: Kind = Kind::ReadEdges;
+
+    #[inline(always)]
+    unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> &'a R {
+        // SAFETY: a linked edge has a payload.
+        unsafe { (*payloads.add(at)).as_ref().unwrap_unchecked() }
+    }
+}
+
+// SAFETY: it declares the write.
+unsafe impl<R: Relation> EdgeData for &mut R {
+    type Relation = R;
+    type Item<'a> = &'a mut R;
+    const KIND: Kind = Kind::WriteEdges;
+
+    #[inline(always)]
+    unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> &'a mut R {
+        // SAFETY: a linked edge has a payload.
+        unsafe { (*payloads.add(at)).as_mut().unwrap_unchecked() }
+    }
+}
+
+/// Makes a value of a closure type that captures nothing, so that an entry point needs no data.
+///
+/// # Safety
+/// A value of `B` was passed to the constructor that names the calling entry point.
+#[inline(always)]
+unsafe fn conjure<B: Copy>() -> B {
+    const { assert!(size_of::<B>() == 0, "the body of a system captures nothing") };
+    // SAFETY: the type has one value, which exists and is `Copy`.
+    unsafe { core::mem::zeroed() }
+}
+
+/// The loop of a per-entity system.
+struct SystemLoop<W, D, F, P>(PhantomData<(W, D, F, P)>);
+
+impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> Style for SystemLoop<W, D, F, P> {
+    const ROWS: bool = Selection::<D, F>::covering::<W>().is_some();
+    const LANES: bool = !P::LOOKS_UP;
+    const ANY_ORDER: bool = !P::ORDERED && !D::IDENTIFIES;
+}
+
+struct Split<W, P: Param, B> {
+    world: PhantomData<W>,
+    held: P::Held,
+    body: B,
+}
+
+// SAFETY: `SystemInfo::parallel` requires shareable parameters, and the body captures nothing.
+unsafe impl<
+    W: Declared + HasData<D> + HasFilter<F>,
+    D: QueryData,
+    F: QueryFilter,
+    P: Param + 'static,
+    B: for<'a> Fn(D::Item<'a>, P::Item<'a>),
+> Task<D, F> for Split<W, P, B>
+{
+    type Part = P::Part;
+
+    #[inline(always)]
+    unsafe fn run<const WIDE: bool>(&self, mut work: Work<D, F>, part: Option<&mut P::Part>) {
+        // SAFETY: same contract; each item ends with its call.
+        unsafe {
+            work.selection = work.selection.restate::<W>();
+            let mut held = P::fork(&self.held, part);
+            while let Some(span) = work.next_span() {
+                work.run::<SystemLoop<W, D, F, P>, WIDE>(
+                    span,
+                    #[inline(always)]
+                    |item| call::<D, P>(&self.body, item, &mut held),
+                );
+            }
+        }
+    }
+
+    unsafe fn merge(&self, part: P::Part) {
+        // SAFETY: same contract.
+        unsafe { P::merge(&self.held, part) }
+    }
+}
+
+/// Calls a body with an item and fresh parameters, for one short lifetime.
+///
+/// # Safety
+/// The contract of [`Param::item`].
+#[inline(always)]
+unsafe fn call<'a, D: QueryData, P: Param>(
+    body: &impl for<'b> Fn(D::Item<'b>, P::Item<'b>),
+    item: D::Item<'a>,
+    held: *mut P::Held,
+) where
+    P::Held: 'a,
+{
+    // SAFETY: the body accepts any lifetime, so it cannot keep the parameters beyond the call.
+    body(item, unsafe { P::item(&mut *held) });
+}
+
+impl SystemInfo {
+    /// A system that runs once.
+    pub const fn once<W: HasParam<P>, P: Param, O: Outcome>(
+        label: Label,
+        body: impl Fn(P::Item<'_>) -> O + Copy,
+    ) -> Self {
+        const fn entry<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy>(_: B) -> Entry {
+            // SAFETY: the executor calls this for a `W`, under the plan that `ACCESS` went into.
+            Entry::Shared(|frame, first_slot| unsafe {
+                dispatch!(frame.wide, WIDE => {
+                    let mut held = W::hold(&mut Fetch::for_system(frame, first_slot));
+                    let outcome = conjure::<B>()(P::item(&mut held));
+                    P::finish(held);
+                    outcome.passed()
+                })
+            })
+        }
+        Self { label, access: W::ACCESS, entry: entry::<W, P, O, _>(body), decides: O::DECIDES }
+    }
+
+    const fn per_entity<W, D: QueryData, F: QueryFilter, P: Param>(label: Label, entry: Entry) -> Self
+    where
+        W: HasData<D> + HasFilter<F> + HasParam<P>,
+    {
+        let access = const {
+            Access::All(&[
+                Access::Each(&[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS]),
+                <W as HasParam<P>>::ACCESS,
+            ])
+        };
+        Self { label, access, entry, decides: false }
+    }
+
+    /// A system that runs once per matching entity.
+    pub const fn each<W, D: QueryData, F: QueryFilter, P: Param + 'static>(
+        label: Label,
+        body: impl for<'a> Fn(D::Item<'a>, P::Item<'a>) + Copy,
+    ) -> Self
+    where
+        W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
+    {
+        const fn entry<W, D: QueryData, F: QueryFilter, P: Param + 'static, B>(_: B) -> Entry
+        where
+            W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
+            B: for<'a> Fn(D::Item<'a>, P::Item<'a>) + Copy,
+        {
+            // SAFETY: the executor calls this for a `W`, under the plan that the access went into.
+            Entry::Shared(|frame, first_slot| unsafe {
+                dispatch!(frame.wide, WIDE => {
+                    let fetch = &mut Fetch::for_system(frame, first_slot);
+                    let (selection, mut held) = (Selection::<D, F>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
+                    run_all::<D, F, SystemLoop<W, D, F, P>, WIDE>(
+                        selection,
+                        fetch.shared,
+                        #[inline(always)]
+                        |item| call::<D, P>(&conjure::<B>(), item, &mut held),
+                    );
+                    F::finish(selection.filter);
+                    P::finish(held);
+                });
+                true
+            })
+        }
+        Self::per_entity::<W, D, F, P>(label, entry::<W, D, F, P, _>(body))
+    }
+
+    /// The same, split over threads in pieces of at most `GRAIN` entities.
+    ///
+    /// # Safety
+    /// Every member of `P` is [`Shareable`](super::Shareable).
+    pub const unsafe fn parallel<W, D: QueryData, F: QueryFilter, P: Param + 'static, const GRAIN: usize>(
+        label: Label,
+        body: impl for<'a> Fn(D::Item<'a>, P::Item<'a>) + Copy,
+    ) -> Self
+    where
+        W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
+    {
+        const fn entry<W, D: QueryData, F: QueryFilter, P: Param + 'static, const GRAIN: usize, B>(_: B) -> Entry
+        where
+            W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
+            B: for<'a> Fn(D::Item<'a>, P::Item<'a>) + Copy,
+        {
+            // SAFETY: the executor calls this for a `W`, under the plan that the access went into.
+            Entry::Shared(|frame, first_slot| unsafe {
+                let fetch = &mut Fetch::for_system(frame, first_slot);
+                let selection = Selection::<D, F>::new::<W>(fetch);
+                let split =
+                    Split::<W, P, B> { world: PhantomData, held: <W as HasParam<P>>::hold(fetch), body: conjure() };
+                run_split(selection, GRAIN, fetch.shared, &split);
+                F::finish(selection.filter);
+                P::finish(split.held);
+                true
+            })
+        }
+        Self::per_entity::<W, D, F, P>(label, entry::<W, D, F, P, GRAIN, _>(body))
+    }
+
+    /// A system that runs once per edge whose source matches `D` and `F`, and whose target matches `T`.
+    pub const fn edges<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param>(
+        label: Label,
+        body: impl for<'a> Fn(E::Item<'a>, D::Item<'a>, T::Item<'a>, P::Item<'a>) + Copy,
+    ) -> Self
+    where
+        W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
+    {
+        const fn entry<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param, B>(_: B) -> Entry
+        where
+            W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
+            B: for<'a> Fn(E::Item<'a>, D::Item<'a>, T::Item<'a>, P::Item<'a>) + Copy,
+        {
+            // SAFETY: the executor calls this for a `W`, under the plan that the access went into.
+            // Each item ends with its call, and the payloads are apart from the graph.
+            Entry::Shared(|frame, first_slot| unsafe {
+                let fetch = &mut Fetch::for_system(frame, first_slot);
+                let sources = Selection::<D, (F, With<Outgoing<E::Relation>>)>::new::<W>(fetch);
+                let (targets, mut held) = (Selection::<T, ()>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
+                let edges =
+                    fetch.core.relations[<W as HasRelation<E::Relation>>::ID].cell::<Edges<E::Relation>>().read();
+                let payloads = edges.payloads.as_ptr().cast_mut();
+                for span in sources.spans() {
+                    let at = At::<D>::new(sources.data, span);
+                    for bit in ones(span.mask) {
+                        for edge in edges.graph.around(Side::Source, fetch.core.entities.at(span.index(bit))) {
+                            if let Some((target, target_bit)) = targets.find(edges.graph.edges[edge].target) {
+                                let (source, target) = (D::item(at, bit), T::item(target, target_bit));
+                                conjure::<B>()(E::item(payloads, edge), source, target, P::item(&mut held));
+                            }
+                        }
+                    }
+                }
+                F::finish(sources.filter.0);
+                P::finish(held);
+                true
+            })
+        }
+        let access = const {
+            Access::All(&[
+                Access::One(E::KIND, <W as HasRelation<E::Relation>>::ID),
+                Access::Query(&[
+                    <W as HasData<D>>::ACCESS,
+                    <W as HasFilter<F>>::ACCESS,
+                    Access::One(Kind::With, <W as Has<Outgoing<E::Relation>>>::ID),
+                ]),
+                Access::Query(&[<W as HasData<T>>::ACCESS]),
+                <W as HasParam<P>>::ACCESS,
+            ])
+        };
+        Self { label, access, entry: entry::<W, E, D, F, T, P, _>(body), decides: false }
+    }
+
+    /// A system that takes the whole world. The planner checks that `W` is the world that runs it.
+    pub const fn exclusive<W: Declared>(label: Label, body: fn(&mut W)) -> Self {
+        // SAFETY: a world is a transparent wrapper of its core, and the two pointers pass alike.
+        let entry = unsafe { core::mem::transmute::<fn(&mut W), unsafe fn(*mut Core)>(body) };
+        Self { label, access: Access::NONE, entry: Entry::Exclusive(entry, W::KEY), decides: false }
+    }
+}

@@ -1,0 +1,25 @@
+//! Systems: their parameters, accesses and state.
+
+mod access;
+mod buffer;
+mod commands;
+mod conditions;
+mod history;
+mod info;
+mod param;
+mod state;
+mod streams;
+mod values;
+
+pub(crate) use access::Use;
+pub use access::{Access, Kind};
+pub(crate) use buffer::CommandBuffer;
+pub use buffer::SkippedCommand;
+pub use commands::{Commands, Spawner};
+pub use conditions::{event_pending, every, resource_changed};
+pub use history::History;
+pub(crate) use info::Entry;
+pub use info::{EdgeData, Label, SystemInfo};
+pub use param::{HasParam, Param, Repeatable, Shareable};
+pub(crate) use state::{Fetch, Frame, ScheduleState, Slot};
+pub use values::{Ctx, Local, Res, ResMut};

@@ -1,0 +1,131 @@
+//! What a world holds, and how much memory that takes.
+
+use super::{Core, Store};
+use crate::Entity;
+use crate::storage::Place;
+use alloc::vec::Vec;
+use core::fmt;
+
+/// The memory of a world, without what components and resources own. It prints as a table.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MemoryReport {
+    /// Each listed component.
+    pub components: Vec<ComponentMemory>,
+    /// All of them, and ids, edges and streams.
+    pub bytes: usize,
+}
+
+/// The memory of one component.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ComponentMemory {
+    /// Its name in the world's list.
+    pub name: &'static str,
+    /// `"blocks"`, `"group"` or `"sector"`.
+    pub layout: &'static str,
+    /// How many entities have it.
+    pub len: usize,
+    /// Values, bitsets and change tracking, with an even share of its group's or sector's tables.
+    pub bytes: usize,
+    /// The share of used slots where loops look for it, from 0 to 1. A low figure suggests a group.
+    pub occupancy: f32,
+}
+
+impl fmt::Display for MemoryReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.components.iter().map(|row| row.name.len()).fold("component".len(), usize::max);
+        writeln!(f, "{:width$}  {:6}  {:>10}  {:>12}  {:>9}", "component", "layout", "entities", "bytes", "occupancy")?;
+        for ComponentMemory { name, layout, len, bytes, occupancy } in &self.components {
+            writeln!(f, "{name:width$}  {layout:6}  {len:>10}  {bytes:>12}  {:>8.0}%", occupancy * 100.0)?;
+        }
+        writeln!(f, "{:width$}  {:6}  {:>10}  {:>12}", "world", "", "", self.bytes)
+    }
+}
+
+impl Core {
+    fn column_memory(&self, id: usize) -> ComponentMemory {
+        let column = &self.storage.columns[id];
+        let blocks_but =
+            |skip: &dyn Fn(usize) -> u64| column.present.words().filter(|&(at, word)| word != skip(at)).count();
+        let (layout, slots, shared) = match column.info.place {
+            Place::Blocks => ("blocks", blocks_but(&|_| 0) * 64, 0),
+            Place::Group(id) => {
+                let group = &self.storage.groups[id as usize];
+                let loose = blocks_but(&|block| group.members.word(block)) * 64;
+                ("group", group.owners.len() + loose, group.bytes() / group.columns.len())
+            }
+            Place::Sector { id, .. } => {
+                let sector = &self.storage.sectors[id as usize];
+                ("sector", sector.slots(), sector.bytes() / sector.columns.len())
+            }
+        };
+        let values = column.present.bytes() + column.blocks.bytes() + column.packed.bytes() + shared;
+        // SAFETY: the world is borrowed, so no system is running.
+        let tracking = unsafe { column.tracker.bytes() } + column.log.as_ref().map_or(0, |log| log.bytes());
+        let len = column.present.count();
+        let occupancy = if slots == 0 { 1.0 } else { len as f32 / slots as f32 };
+        ComponentMemory { name: column.info.name, layout, len, bytes: values + tracking, occupancy }
+    }
+
+    pub(crate) fn memory(&self) -> MemoryReport {
+        let mut components: Vec<_> = (0..self.storage.columns.len()).map(|id| self.column_memory(id)).collect();
+        let relations = self.catalog.relations.iter().zip(&self.relations);
+        let bytes = components.iter().map(|component| component.bytes).sum::<usize>()
+            + self.entities.bytes()
+            + self.storage.shared_bytes()
+            + self.events.iter().map(|stream| stream.bytes()).sum::<usize>()
+            // SAFETY: each function is its relation's own, and no system is running.
+            + relations.map(|(info, edges)| unsafe { (info.bytes)(edges) }).sum::<usize>();
+        components.truncate(components.len() - 2 * self.relations.len());
+        MemoryReport { components, bytes }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.storage.shrink_to_fit();
+        self.entities.shrink_to_fit();
+        let logs = self.storage.columns.iter_mut().filter_map(|column| column.log.as_mut());
+        logs.chain(&mut self.events).for_each(|stream| stream.shrink_to_fit());
+        for (info, edges) in self.catalog.relations.iter().zip(&mut self.relations) {
+            // SAFETY: the function is this relation's own.
+            unsafe { (info.shrink_to_fit)(edges) };
+        }
+        for slot in self.schedules.iter_mut().flat_map(|schedule| &mut schedule.slots) {
+            if let crate::system::Slot::Commands(buffer) | crate::system::Slot::Spawner(buffer) = slot.get_mut() {
+                *buffer = crate::system::CommandBuffer::default();
+            }
+        }
+        self.doomed.shrink_to_fit();
+        self.skipped.shrink_to_fit();
+    }
+
+    /// Prints an entity with the names of what it has.
+    pub(crate) fn inspect(&self, entity: Entity) -> impl fmt::Debug {
+        fmt::from_fn(move |f| {
+            write!(f, "{entity:?} ")?;
+            if !self.entities.contains(entity) {
+                return f.write_str("(dead)");
+            }
+            let held = self.storage.columns.iter().filter(|column| column.present.has(entity.slot()));
+            f.debug_set().entries(held.map(|column| unquoted(column.info.name))).finish()
+        })
+    }
+}
+
+fn unquoted(name: &str) -> impl fmt::Debug {
+    fmt::from_fn(move |f| f.write_str(name))
+}
+
+impl<W> fmt::Debug for Store<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let core = &self.0;
+        let counts = || core.storage.columns.iter().map(|column| (unquoted(column.info.name), column.present.count()));
+        let resources = || core.catalog.resources.iter().map(|info| unquoted(info.name));
+        f.debug_struct(core.catalog.name)
+            .field("tick", &core.tick)
+            .field("entities", &core.entities.len)
+            .field("components", &fmt::from_fn(|f| f.debug_map().entries(counts()).finish()))
+            .field("resources", &fmt::from_fn(|f| f.debug_list().entries(resources()).finish()))
+            .finish()
+    }
+}

@@ -1,0 +1,29 @@
+//! Compiles and runs the code in the README and the manual. The other tests are in `tests/`.
+
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/guide.md")]
+    mod guide {}
+    #[doc = include_str!("../../docs/change-detection.md")]
+    mod change_detection {}
+    #[doc = include_str!("../../docs/scheduling.md")]
+    mod scheduling {}
+    #[doc = include_str!("../../docs/layouts.md")]
+    mod layouts {}
+    #[doc = include_str!("../../docs/relations.md")]
+    mod relations {}
+    #[doc = include_str!("../../docs/lockstep.md")]
+    mod lockstep {}
+    #[doc = include_str!("../../docs/errors.md")]
+    mod errors {}
+    #[doc = include_str!("../../docs/coming-from-bevy.md")]
+    mod coming_from_bevy {}
+    #[doc = include_str!("../../docs/performance.md")]
+    mod performance {}
+    #[doc = include_str!("../../docs/architecture.md")]
+    mod architecture {}
+    #[doc = include_str!("../../docs/examples.md")]
+    mod examples {}
+}

@@ -1,0 +1,15 @@
+//! Versions, tracked fields, rollback, checksums, saves and deltas.
+
+mod checksum;
+mod deltas;
+mod evolution;
+mod fields;
+mod formats;
+mod fuzz;
+mod heap;
+mod refusals;
+mod rollback;
+mod saves;
+mod sim;
+mod versions;
+mod views;

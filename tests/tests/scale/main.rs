@@ -1,0 +1,7 @@
+//! Many entities and many ticks.
+
+#![cfg(not(miri))]
+
+mod heap;
+mod population;
+mod soak;

@@ -1,0 +1,137 @@
+//! Sectors: records, holes and compaction.
+
+use ecs::prelude::*;
+
+#[derive(Component, Debug, PartialEq)]
+struct Byte(u8);
+#[derive(Component, Debug, PartialEq)]
+struct Word(u64);
+#[derive(Default)]
+struct Changes(usize);
+
+type Record = (Byte, Word);
+
+#[system]
+fn observe(query: Query<Entity, Or<(Changed<Byte>, Changed<Word>)>>, mut changes: ResMut<Changes>) {
+    changes.0 = query.count();
+}
+
+schedule! { Tick { stage update { observe } } }
+module! { trait Parts { components: [Byte, Word], resources: [Changes] } }
+world! { struct Game { include: [Parts], sectors: [(Byte, Word)], schedules: [Tick] } }
+world! { struct Reversed { include: [Parts], sectors: [(Word, Byte)] } }
+
+fn record(n: usize) -> Record {
+    (Byte(n as u8), Word(!(n as u64)))
+}
+
+fn populated<W: Parts + Default>(count: usize) -> (W, Vec<Entity>) {
+    let mut world = W::default();
+    let entities = world.spawn_batch((0..count).map(record));
+    (world, entities)
+}
+
+fn assert_intact(world: &impl Parts, entities: &[Entity]) {
+    for (n, &entity) in entities.iter().enumerate().filter(|&(_, &entity)| world.contains(entity)) {
+        assert_eq!((world.get(entity), world.get(entity)), (Some(&record(n).0), Some(&record(n).1)));
+    }
+}
+
+fn address<T: Component>(world: &impl ecs::Has<T>, entity: Entity) -> usize {
+    std::ptr::from_ref(world.get::<T>(entity).unwrap()).addr()
+}
+
+fn despawn_all(game: &mut Game, entities: &[Entity]) {
+    entities.iter().for_each(|&entity| game.despawn(entity).unwrap());
+}
+
+#[test]
+fn one_and_eight_byte_members_share_a_record_in_both_orders() {
+    fn check<W: Parts + Default>() {
+        let (world, entities) = populated::<W>(70);
+        assert_intact(&world, &entities);
+        for entity in entities {
+            assert!(address::<Byte>(&world, entity).abs_diff(address::<Word>(&world, entity)) <= 8);
+            assert_eq!(address::<Word>(&world, entity) % align_of::<Word>(), 0);
+        }
+    }
+    check::<Game>();
+    check::<Reversed>();
+}
+
+#[test]
+fn a_record_lasts_while_any_member_does() {
+    let (mut game, entities) = populated::<Game>(2);
+    game.remove::<Byte>(entities[0]).unwrap();
+    assert_eq!((game.sector::<Record>().len(), game.query::<(&Byte, &Word)>().count()), (2, 1));
+    game.remove::<Word>(entities[0]).unwrap();
+    assert_eq!((game.sector::<Record>().len(), game.sector::<Record>().fragmentation()), (1, 0.5));
+}
+
+#[test]
+fn growth_moves_no_record() {
+    let (mut game, entities) = populated::<Game>(1);
+    let before = address::<Word>(&game, entities[0]);
+    game.spawn_batch((0..600).map(record));
+    assert_eq!(address::<Word>(&game, entities[0]), before);
+}
+
+#[test]
+fn a_hole_filled_by_a_distant_id_keeps_lookups_and_order_right() {
+    let (mut game, entities) = populated::<Game>(10);
+    let distant = *game.spawn_batch((0..if cfg!(miri) { 200 } else { 10_000 }).map(|_| ())).last().unwrap();
+    let hole = address::<Word>(&game, entities[3]);
+    game.despawn(entities[3]).unwrap();
+    game.insert(distant, Word(5)).unwrap();
+    assert_eq!(address::<Word>(&game, distant), hole);
+    assert_eq!((game.get::<Byte>(distant), game.get::<Word>(distant)), (None, Some(&Word(5))));
+    assert_intact(&game, &entities);
+    assert_eq!(game.query::<(Entity, &Word)>().iter().last(), Some((distant, &Word(5))));
+}
+
+#[test]
+fn compaction_frees_chunks_and_marks_nothing_changed() {
+    let (mut game, entities) = populated::<Game>(600);
+    game.run::<Tick>();
+    despawn_all(&mut game, &entities[..450]);
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.75);
+    let before = game.memory().bytes;
+    game.sector_mut::<Record>().compact();
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.0);
+    assert!(game.memory().bytes <= before - 256 * size_of::<Record>());
+    assert_intact(&game, &entities);
+    game.run::<Tick>();
+    assert_eq!(game.resource::<Changes>().0, 0);
+}
+
+#[test]
+fn a_run_compacts_only_past_a_fifth_of_holes() {
+    let (mut game, entities) = populated::<Game>(100);
+    despawn_all(&mut game, &entities[..20]);
+    game.run::<Tick>();
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.2);
+    game.despawn(entities[20]).unwrap();
+    game.run::<Tick>();
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.0);
+    assert_intact(&game, &entities);
+}
+
+#[test]
+fn the_threshold_can_be_raised_and_lowered() {
+    let (mut game, entities) = populated::<Game>(10);
+    game.sector_mut::<Record>().set_threshold(1.0);
+    despawn_all(&mut game, &entities[..9]);
+    game.run::<Tick>();
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.9);
+    game.sector_mut::<Record>().set_threshold(0.5);
+    game.run::<Tick>();
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.0);
+}
+
+#[test]
+fn an_empty_sector_has_no_fragmentation_and_compacts() {
+    let mut game = Game::default();
+    assert!(game.sector::<Record>().is_empty());
+    assert_eq!(game.sector::<Record>().fragmentation(), 0.0);
+    assert!(game.sector_mut::<Record>().try_compact());
+}

@@ -1,0 +1,8 @@
+// error: bare `Added` means the one `#[read]` component
+use ecs::prelude::*;
+
+#[system]
+#[filter(Added)]
+fn greet(_entity: Entity) {}
+
+fn main() {}

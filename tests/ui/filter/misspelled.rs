@@ -1,0 +1,14 @@
+// error: cannot find type `Chaged`
+use ecs::prelude::*;
+
+#[derive(Component)]
+struct Health;
+
+#[system]
+#[filter(Chaged<Health>)]
+fn observe(#[read] _h: &Health) {}
+
+schedule! { Tick { stage update { observe } } }
+world! { struct Game { components: [Health], schedules: [Tick] } }
+
+fn main() {}

@@ -1,0 +1,13 @@
+// error: requires an `unsafe impl`
+use ecs::__private::{ComponentInfo, EventInfo, Module, RelationInfo, ResourceInfo};
+
+struct List;
+
+impl<W> Module<W> for List {
+    const COMPONENTS: &'static [ComponentInfo] = &[];
+    const RESOURCES: &'static [ResourceInfo] = &[];
+    const EVENTS: &'static [EventInfo] = &[];
+    const RELATIONS: &'static [RelationInfo] = &[];
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+// error: `unsafe fn poke`
+use ecs::prelude::*;
+
+#[system]
+unsafe fn poke() {}
+
+fn main() {}

@@ -1,0 +1,8 @@
+// error: cannot find macro `Physics`
+use ecs::prelude::*;
+
+trait Physics {}
+
+world! { struct Game { include: [Physics] } }
+
+fn main() {}
