@@ -1,7 +1,7 @@
 //! Spawning, despawning, adding, removing and compacting.
 
 use super::*;
-use crate::harness::{GROUPED, SECTOR, Tags, USUAL};
+use crate::harness::{GROUPED, SECTOR, TUNED, Tags, USUAL};
 use crate::workload::components::with_fillers;
 use crate::workload::structure::*;
 use std::hint::black_box;
@@ -51,6 +51,15 @@ fn add_remove<W: Bodies>(
     );
 }
 
+fn add_remove_in_batches(suite: &mut Suite, name: &'static str, setup: impl FnOnce() -> (Loose, Vec<Entity>)) {
+    suite.case(name, "insert_batch", TUNED).round_trip(
+        setup,
+        |(world, ids)| world.insert_batch(ids.iter().map(|&id| (id, Data(1.0)))).unwrap(),
+        |(world, ids)| world.remove_batch::<Data>(ids.iter().copied()).unwrap(),
+        |(world, _)| sum_data(world),
+    );
+}
+
 fn with_holes(records: usize) -> MoverRecords {
     let (mut world, ids) = spawned::<MoverRecords, _>(records, mover);
     (0..records).filter(|&i| is_erased(i)).for_each(|i| world.despawn(ids[i]).unwrap());
@@ -76,6 +85,8 @@ pub fn cases(suite: &mut Suite) {
     add_remove(suite, ADD_REMOVE, "grouped", GROUPED, || spawned::<Packed, _>(ENTITIES, position));
     add_remove(suite, ADD_REMOVE, "in a sector", SECTOR, || spawned::<Records, _>(ENTITIES, position));
     add_remove(suite, ADD_REMOVE_BODIES, "insert", USUAL, || spawned::<Loose, _>(ENTITIES, body));
+    add_remove_in_batches(suite, ADD_REMOVE, || spawned(ENTITIES, position));
+    add_remove_in_batches(suite, ADD_REMOVE_BODIES, || spawned(ENTITIES, body));
 
     for (name, records) in COMPACTION {
         suite.case(name, "compact", USUAL | SECTOR).fresh(

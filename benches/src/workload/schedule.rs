@@ -29,6 +29,7 @@ static RUNS: AtomicU64 = AtomicU64::new(0);
 pub fn trivial(x: f32) {
     black_box(x);
     if COUNTING.load(Relaxed) {
+        std::hint::cold_path();
         RUNS.fetch_add(1, Relaxed);
     }
 }

@@ -3,7 +3,7 @@
 mod walk;
 
 pub use walk::Level;
-pub(crate) use walk::{Walk, bit, first_run, ones, pop_lowest, run_mask};
+pub(crate) use walk::{Walk, bit, first_run, lowest, ones, pop_lowest, run_mask};
 
 use alloc::vec::Vec;
 use core::cell::Cell;
@@ -55,8 +55,19 @@ impl Bits {
         };
         match words.get(position) {
             Some(word) => word.0.get(),
-            None => 0,
+            None => {
+                core::hint::cold_path();
+                0
+            }
         }
+    }
+
+    /// # Safety
+    /// There is room for `block`, as there is for any whose summary bit is set.
+    #[inline(always)]
+    pub(crate) unsafe fn word_unchecked(&self, block: usize) -> u64 {
+        // SAFETY: same contract.
+        unsafe { self.leaves.get_unchecked(block) }.0.get()
     }
 
     #[inline(always)]
@@ -76,6 +87,11 @@ impl Bits {
     #[inline(always)]
     pub(crate) fn blocks(&self) -> usize {
         self.leaves.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn middles(&self) -> usize {
+        self.middle.len()
     }
 
     #[inline(always)]
@@ -105,6 +121,13 @@ impl Bits {
     #[inline]
     pub(crate) fn indices(&self) -> impl Iterator<Item = usize> + Clone {
         self.words().flat_map(|(block, word)| ones(word).map(move |bit| block * 64 + bit))
+    }
+
+    /// The first block from `from` on whose word is not `word`. All words past the end are zero.
+    #[cfg(feature = "serde")]
+    pub(crate) fn next_unlike(&self, from: usize, word: u64) -> Option<usize> {
+        let unlike = self.leaves.iter().skip(from).position(|leaf| leaf.0.get() != word);
+        unlike.map(|offset| from + offset).or((word != 0).then_some(self.blocks()))
     }
 
     pub(crate) fn first(&self) -> Option<usize> {
@@ -154,6 +177,16 @@ impl Bits {
         }
     }
 
+    /// Sets `mask` in a block.
+    ///
+    /// # Safety
+    /// There is room for the block, and the summaries above it are set.
+    #[inline(always)]
+    pub(crate) unsafe fn add_to_open(&mut self, block: usize, mask: u64) {
+        // SAFETY: same contract.
+        unsafe { self.leaves.get_unchecked(block) }.or(mask);
+    }
+
     #[inline(never)]
     fn add_to_empty(&mut self, block: usize, mask: u64) {
         if block >= self.blocks() {
@@ -186,14 +219,14 @@ impl Bits {
         }
     }
 
-    /// Clears an index and tells whether that left its block empty. If so, `subtract` must follow.
+    /// Clears `mask` and tells whether that left the block empty. If so, `subtract` must follow.
     ///
     /// # Safety
-    /// There is room for the block of `index`.
+    /// There is room for the block.
     #[inline(always)]
-    pub(crate) unsafe fn clear_leaf(&mut self, index: usize) -> bool {
+    pub(crate) unsafe fn clear_leaf(&mut self, block: usize, mask: u64) -> bool {
         // SAFETY: same contract.
-        unsafe { self.leaves.get_unchecked(index / 64) }.empties(bit(index))
+        unsafe { self.leaves.get_unchecked(block) }.empties(mask)
     }
 
     #[inline(always)]
@@ -223,7 +256,11 @@ impl Bits {
         // SAFETY: the caller bounds `block`, and `resize` sizes the summaries to cover every leaf.
         unsafe {
             self.middle.get_unchecked(block / 64).or(bit(block));
-            self.top.get_unchecked(block / 4096).or(bit(block / 64));
+            // Scattered marks mostly find it set, and a store would queue up behind their cache misses.
+            let top = self.top.get_unchecked(block / 4096);
+            if top.0.get() & bit(block / 64) == 0 {
+                top.or(bit(block / 64));
+            }
         }
     }
 

@@ -39,12 +39,18 @@ impl Walk {
     }
 }
 
+/// The position of the lowest set bit of a non-zero word.
+#[inline(always)]
+pub(crate) const fn lowest(word: u64) -> usize {
+    word.trailing_zeros() as usize & 63
+}
+
 /// Clears the lowest set bit of a non-zero word and returns its position.
 #[inline(always)]
 pub(crate) fn pop_lowest(word: &mut u64) -> usize {
-    let bit = word.trailing_zeros() as usize;
+    let bit = lowest(*word);
     *word &= word.wrapping_sub(1);
-    bit & 63
+    bit
 }
 
 /// The positions of the set bits, ascending.

@@ -50,6 +50,8 @@ pub(crate) struct Tracker {
     pub(crate) tracks_changes: bool,
     /// The same for `added`.
     pub(crate) tracks_additions: bool,
+    /// Either of the two, for one test.
+    pub(crate) tracks_insertions: bool,
     pub(crate) changed: Guarded<Bits>,
     pub(crate) added: Guarded<Bits>,
     pub(crate) observers: Vec<Guarded<Observer>>,
@@ -65,6 +67,7 @@ impl Tracker {
         Self {
             tracks_changes: ledger.is_some(),
             tracks_additions: false,
+            tracks_insertions: ledger.is_some(),
             changed: Guarded::default(),
             added: Guarded::default(),
             observers: Vec::new(),
@@ -86,6 +89,7 @@ impl Tracker {
         self.has_shadows |= compared;
         self.tracks_additions |= watch == Watch::Added;
         self.tracks_changes |= watch != Watch::Added;
+        self.tracks_insertions = true;
         let shadow = compared.then(|| Shadow::new(info));
         self.observers.push(Guarded::new(Observer { bits: Bits::default(), watch, role, shadow, writer }));
         self.observers.len() - 1
@@ -106,7 +110,7 @@ impl Tracker {
     /// The column has room for `block`.
     #[inline(always)]
     pub(crate) unsafe fn mark_inserted(&mut self, block: usize, mask: u64) {
-        if !(self.tracks_changes | self.tracks_additions) {
+        if !self.tracks_insertions {
             return;
         }
         // SAFETY: a set that is tracked has as much room as the column.

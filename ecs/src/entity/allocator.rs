@@ -3,7 +3,7 @@
 //! The next index is always the lowest free one in the kind's blocks, or the first of the lowest
 //! empty block. So the free mask and the kind of each block decide all future ids.
 
-use crate::bits::{Bits, bit, pop_lowest};
+use crate::bits::{Bits, bit};
 use alloc::vec::Vec;
 
 /// Indices stay below `2^32 - 64`, which leaves the highest values free to act as markers.
@@ -34,8 +34,18 @@ pub(crate) struct Allocator {
     pub(crate) blocks: Vec<Block>,
     pub(crate) kinds: Vec<Kind>,
     empty: Bits,
-    /// Guesses at the position of a kind, by the low bits of its key.
-    recent: [u32; RECENT],
+    recent: Recent,
+}
+
+/// The key and position of some kinds, each at the low bits of its key.
+#[derive(Clone, Copy)]
+struct Recent([(u64, usize); RECENT]);
+
+impl Default for Recent {
+    /// Keys that do not belong in their places, and so match nothing.
+    fn default() -> Self {
+        Self(core::array::from_fn(|place| (place as u64 + 1, 0)))
+    }
 }
 
 impl Allocator {
@@ -54,8 +64,8 @@ impl Allocator {
     /// The position of the kind with these components, whose key is `key`.
     #[inline(always)]
     pub(crate) fn kind(&mut self, key: u64, components: &[usize]) -> usize {
-        let guess = self.recent[key as usize % RECENT] as usize;
-        if self.kinds.get(guess).is_some_and(|kind| kind.key == key) { guess } else { self.find_kind(key, components) }
+        let (known, position) = self.recent.0[key as usize % RECENT];
+        if known == key { position } else { self.find_kind(key, components) }
     }
 
     #[cold]
@@ -66,7 +76,7 @@ impl Allocator {
             self.kinds.push(Kind { key, components, open: Bits::default(), current: NO_BLOCK });
             self.kinds.len() - 1
         });
-        self.recent[key as usize % RECENT] = position as u32;
+        self.recent.0[key as usize % RECENT] = (key, position);
         position
     }
 
@@ -107,20 +117,29 @@ impl Allocator {
         }
     }
 
+    /// Takes the kind's next index, and gives its block and its bit. What needs only the block can
+    /// then start without waiting for the search of the bit.
     #[inline(always)]
-    pub(crate) fn allocate(&mut self, kind: usize) -> usize {
+    pub(crate) fn allocate(&mut self, kind: usize) -> (usize, u64) {
         let block = self.kinds[kind].current;
         match self.blocks.get_mut(block) {
-            Some(Block { free, .. }) if *free & free.wrapping_sub(1) != 0 => block * 64 + pop_lowest(free),
-            _ => self.allocate_first_or_last(kind),
+            Some(Block { free, .. }) if *free & free.wrapping_sub(1) != 0 => {
+                let rest = *free & (*free - 1);
+                (block, core::mem::replace(free, rest) ^ rest)
+            }
+            _ => {
+                core::hint::cold_path();
+                self.allocate_first_or_last(kind)
+            }
         }
     }
 
-    #[cold]
-    fn allocate_first_or_last(&mut self, kind: usize) -> usize {
+    #[inline(never)]
+    fn allocate_first_or_last(&mut self, kind: usize) -> (usize, u64) {
         let (block, free) = self.vacancies(kind);
-        self.claim(block, free & free.wrapping_neg());
-        block * 64 + free.trailing_zeros() as usize
+        let lowest = free & free.wrapping_neg();
+        self.claim(block, lowest);
+        (block, lowest)
     }
 
     #[inline(always)]
@@ -130,6 +149,7 @@ impl Allocator {
         let was_full = state.free == 0;
         state.free |= bit(index);
         if was_full {
+            core::hint::cold_path();
             self.reopen(block);
         } else if state.free == u64::MAX {
             self.give_up(block);
@@ -156,15 +176,14 @@ impl Allocator {
         self.claim(block, bit(index));
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline]
     fn reopen(&mut self, block: usize) {
         let kind = &mut self.kinds[self.blocks[block].kind as usize];
         kind.open.insert(block);
         kind.current = kind.current.min(block);
     }
 
-    #[inline(never)]
+    #[inline]
     fn close(&mut self, block: usize) {
         let kind = &mut self.kinds[self.blocks[block].kind as usize];
         kind.open.remove(block);

@@ -30,6 +30,16 @@ impl Entity {
         }
     }
 
+    /// [`Entity::new`] without the test, so that the optimizer sees both halves unchanged.
+    ///
+    /// # Safety
+    /// `generation` is not zero: it is that of an index in use.
+    #[inline(always)]
+    pub(crate) const unsafe fn in_use(index: usize, generation: u32) -> Self {
+        // SAFETY: same contract.
+        Self(unsafe { NonZeroU64::new_unchecked(((index as u64) << 32) | generation as u64) })
+    }
+
     /// The index. No two living entities share one, so it can key an array outside the world.
     #[inline(always)]
     #[must_use]

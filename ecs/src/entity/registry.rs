@@ -1,5 +1,6 @@
 //! Generations and liveness.
 
+use super::allocator::MAX_BLOCKS;
 use super::{Allocator, Entity};
 use crate::Error;
 use crate::bits::{Bits, bit, ones, room_for};
@@ -40,21 +41,29 @@ impl Entities {
         Entity::new(index, self.generation(index))
     }
 
-    /// [`Entities::at`] for hot paths, where the optimizer can then see that the index is unchanged.
+    /// [`Entities::at`] for hot paths.
+    ///
+    /// # Safety
+    /// The index is alive or allocated, and so not retired.
     #[inline(always)]
-    pub(crate) fn living(&self, index: usize) -> Entity {
-        let bits = ((index as u64) << 32) | u64::from(self.generation(index));
-        Entity::from_bits(bits).expect("an index in use is not retired")
+    pub(crate) unsafe fn in_use(&self, index: usize) -> Entity {
+        // SAFETY: same contract.
+        unsafe { Entity::in_use(index, self.generation(index)) }
     }
 
     /// Appends the entities at `len` indices from `start` on, within one block.
+    ///
+    /// # Safety
+    /// As for [`Entities::in_use`], for each of them.
     #[inline(always)]
-    pub(crate) fn list(&self, start: usize, len: usize, entities: &mut Vec<Entity>) {
-        if start >= self.generations.len() {
-            let floor = self.floor.max(1);
-            entities.extend((start..start + len).map(|index| Entity::new(index, floor)));
-        } else {
-            entities.extend((start..start + len).map(|index| self.at(index)));
+    pub(crate) unsafe fn list(&self, start: usize, len: usize, entities: &mut Vec<Entity>) {
+        let (indices, floor) = (start..start + len, self.floor);
+        // SAFETY: same contract.
+        unsafe {
+            match self.generations.get(indices.clone()) {
+                Some(generations) => entities.extend(indices.zip(generations).map(|(at, &it)| Entity::in_use(at, it))),
+                None => entities.extend(indices.map(|index| Entity::in_use(index, floor))),
+            }
         }
     }
 
@@ -72,6 +81,15 @@ impl Entities {
     #[inline(always)]
     pub(crate) fn check(&self, entity: Entity) -> Result<(), Error> {
         if self.contains(entity) { Ok(()) } else { Err(Error::Dead { entity }) }
+    }
+
+    /// Makes room for `additional` more blocks, and returns how many there may then be.
+    pub(crate) fn expect_blocks(&mut self, additional: usize) -> usize {
+        let blocks = &mut self.allocator.get_mut().blocks;
+        blocks.reserve(additional);
+        let reach = (blocks.len() + additional).min(MAX_BLOCKS);
+        self.alive.grow(room_for(reach));
+        reach
     }
 
     /// Brings allocated indices to life.
@@ -144,13 +162,14 @@ impl Entities {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bits::lowest;
 
     fn spawn(entities: &mut Entities, components: &[usize]) -> Entity {
         let allocator = entities.allocator.get_mut();
         let kind = allocator.kind(Allocator::key(components), components);
-        let index = allocator.allocate(kind);
-        entities.activate(index / 64, bit(index), 1);
-        entities.at(index)
+        let (block, mask) = allocator.allocate(kind);
+        entities.activate(block, mask, 1);
+        entities.at(block * 64 + lowest(mask))
     }
 
     #[test]

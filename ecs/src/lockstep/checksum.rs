@@ -3,15 +3,17 @@
 use super::digest::{Scratch, Writer, hash_bytes, mix};
 use super::scan::{Sink, refused, scan};
 use super::{Checksum, StatePart};
-use crate::bits::{first_run, ones, run_mask};
-use crate::storage::{ColumnView, Place};
+use crate::bits::{Bits, first_run, ones, run_mask};
+use crate::entity::Entities;
+use crate::storage::{Column, ColumnView, Place};
+use crate::world::Core;
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use alloc::string::String;
 use serde::Serialize;
 
-/// A section's bytes are hashed in pieces of exactly this size, which stay in the first-level cache.
-const PIECE: usize = 8 * 1024;
+/// A section's bytes are hashed in pieces of at most this size, which stay in the first-level cache.
+const PIECE: usize = 12 * 1024;
 /// A write that starts within a piece may run this far over its end.
 const SLACK: usize = 4 * 1024;
 
@@ -20,6 +22,8 @@ struct Buffer([u8; PIECE + SLACK]);
 
 /// How many values are written with one check for room.
 const BATCH: usize = 8;
+/// The same within a full block.
+const QUARTER: usize = 16;
 
 pub(crate) fn checksum<W: Checksum>(world: &W) -> u64 {
     let mut hasher = Hasher {
@@ -29,6 +33,7 @@ pub(crate) fn checksum<W: Checksum>(world: &W) -> u64 {
         scratch: Scratch::default(),
         section: (StatePart::Tick, "", String::new()),
         sum: 0,
+        wide: Core::of(world).wide,
     };
     scan(world, &mut hasher);
     hasher.close();
@@ -44,6 +49,8 @@ pub struct Hasher {
     scratch: Scratch,
     section: (StatePart, &'static str, String),
     sum: u64,
+    /// Whether the processor has the wide features, and the world may use them.
+    wide: bool,
 }
 
 impl Hasher {
@@ -65,9 +72,7 @@ impl Hasher {
     }
 
     fn close(&mut self) {
-        if self.len > 0 {
-            self.hash_piece(self.len);
-        }
+        self.end_piece();
         let Some(hash) = self.pieces.take() else { return };
         let (part, name, system) = &self.section;
         let labels = [&[*part as u8], name.as_bytes(), system.as_bytes()];
@@ -114,6 +119,23 @@ impl Hasher {
         self.write_batches(rest.as_chunks::<1>().0);
     }
 
+    /// Writes a set as runs of equal words, and ends the piece. So the values that
+    /// follow are aligned, which makes copying them twice as fast.
+    fn write_set(&mut self, set: &Bits) {
+        let (mut block, mut last) = (0, 0);
+        while let Some(change) = set.next_unlike(block, last) {
+            (block, last) = (change, set.word(change));
+            self.indices(block, last);
+        }
+        self.end_piece();
+    }
+
+    fn end_piece(&mut self) {
+        if self.len > 0 {
+            self.hash_piece(self.len);
+        }
+    }
+
     #[inline(always)]
     fn write_pair(&mut self, pair: [u64; 2]) {
         self.write_bytes(pair.map(u64::to_le_bytes).as_flattened());
@@ -139,6 +161,56 @@ fn fill<T: Serialize, const N: usize>(buffer: &mut Buffer, mut len: usize, batch
     (len, written)
 }
 
+/// Writes the full blocks of a column from `block` on, until one is not full or does not fit, or the
+/// piece is complete. Returns the new length and the next block.
+///
+/// # Safety
+/// The column holds `T` in the default layout, and nothing writes it.
+#[inline(always)]
+unsafe fn fill_blocks<T: Serialize>(
+    buffer: &mut Buffer,
+    mut len: usize,
+    column: &Column,
+    mut block: usize,
+) -> (usize, usize) {
+    let window = const { QUARTER * (2 * size_of::<T>() + 8) };
+    // The optimizer vectorizes one batch, but gives up on a whole block if it can unroll that.
+    let batches = core::hint::black_box(64 / QUARTER);
+    'blocks: while 64 / QUARTER * window <= SLACK && len < PIECE && column.present.word(block) == u64::MAX {
+        let mut end = len;
+        // SAFETY: all values of the block are present.
+        for batch in unsafe { core::slice::from_raw_parts(column.blocks.start(block).cast::<[T; QUARTER]>(), batches) }
+        {
+            let Ok(bytes) = Writer::write_all(&mut buffer.0[end..][..window], batch) else { break 'blocks };
+            end += bytes;
+        }
+        (len, block) = (end, block + 1);
+    }
+    (len, block)
+}
+
+/// # Safety
+/// As for [`fill_blocks`].
+#[inline(never)]
+unsafe fn fill_baseline<T: Serialize>(
+    buffer: &mut Buffer,
+    len: usize,
+    column: &Column,
+    block: usize,
+) -> (usize, usize) {
+    // SAFETY: same contract.
+    unsafe { fill_blocks::<T>(buffer, len, column, block) }
+}
+
+/// # Safety
+/// As for [`fill_blocks`], and an x86-64 processor has AVX2.
+#[inline(never)]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+unsafe fn fill_wide<T: Serialize>(buffer: &mut Buffer, len: usize, column: &Column, block: usize) -> (usize, usize) {
+    // SAFETY: same contract.
+    unsafe { fill_blocks::<T>(buffer, len, column, block) }
+}
+
 impl Sink for Hasher {
     fn open(&mut self, part: StatePart, name: &'static str, system: &str) {
         self.close();
@@ -158,6 +230,16 @@ impl Sink for Hasher {
     #[inline]
     fn indices(&mut self, block: usize, word: u64) {
         self.write_pair([block as u64, word]);
+    }
+
+    fn living(&mut self, entities: &Entities) {
+        self.write_set(&entities.alive);
+        for (block, all) in entities.generations.as_chunks::<64>().0.iter().enumerate() {
+            let word = entities.alive.word(block);
+            if ones(word).any(|bit| all[bit] != entities.floor) {
+                self.generations(block, word, Some(all), entities.floor);
+            }
+        }
     }
 
     #[inline]
@@ -182,16 +264,23 @@ impl Sink for Hasher {
     }
 
     unsafe fn column<T: Serialize>(&mut self, view: ColumnView<'_>) {
-        let present = &view.column.present;
-        for (block, word) in (0..present.blocks()).map(|block| (block, present.word(block))).filter(|it| it.1 != 0) {
-            self.indices(block, word);
-            // SAFETY: the values of `word` are present, and in their slots unless `start` is null.
+        let (present, mut block) = (&view.column.present, 0);
+        let (end, fill) = (present.summarized_blocks(), if self.wide { fill_wide::<T> } else { fill_baseline::<T> });
+        self.write_set(present);
+        while block < end {
+            let (word, first) = (present.word(block), block);
+            // SAFETY: same contract. The values of `word` are present.
             unsafe {
-                let start = view.block_start::<T>(block, word);
-                if word == u64::MAX && !start.is_null() {
-                    self.write_batches(&*start.cast::<[[T; BATCH]; 64 / BATCH]>());
-                } else {
-                    self.write_scattered(view, block, word, start);
+                if word == u64::MAX && view.place == Place::Blocks {
+                    let len;
+                    (len, block) = fill(&mut self.buffer, self.len, view.column, block);
+                    self.advance(len);
+                }
+                if block == first {
+                    if word != 0 {
+                        self.write_scattered(view, block, word, view.block_start::<T>(block, word));
+                    }
+                    block += 1;
                 }
             }
         }

@@ -9,6 +9,7 @@ use super::names::Subject;
 use super::state::{State, sorted_names};
 use super::unique::check_lists;
 use crate::bits::ones;
+use crate::entity::Entities;
 use crate::storage::ColumnView;
 use crate::world::{Core, Declared, Lends, LocalSlot, Locals, Visit, Visitor};
 use alloc::string::String;
@@ -41,6 +42,13 @@ pub trait Sink {
 
     /// The indices of `word` in a block, with the block's generations, or `None` if all are `floor`.
     fn generations(&mut self, block: usize, word: u64, generations: Option<&[u32]>, floor: u32);
+
+    /// The living entities, with their generations.
+    fn living(&mut self, entities: &Entities) {
+        for (block, word) in entities.alive.words() {
+            self.generations(block, word, entities.generations.get(block * 64..block * 64 + 64), entities.floor);
+        }
+    }
 
     /// The same number of numbers for each entity index, but for zeros at the end.
     fn table(&mut self, numbers: &[u64], width: usize);
@@ -82,22 +90,27 @@ impl<S: Sink> Scan<'_, S> {
         sink.value(&core.tick);
 
         let floor = entities.floor;
-        let generations = |block: usize| entities.generations.get(block * 64..block * 64 + 64);
         sink.open(StatePart::Entity, "", "");
-        entities.alive.words().for_each(|(block, word)| sink.generations(block, word, generations(block), floor));
+        sink.living(entities);
 
         let mut scratch = Scratch::default();
         let kinds = allocator.kinds.iter().map(|kind| scratch.digest(&sorted_names(core, &kind.components)));
         let kinds = kinds.collect::<Result<Vec<u64>, String>>().expect("names can be serialized");
         sink.open(StatePart::Allocator, "", "");
         sink.value(&floor);
-        for (block, state) in allocator.blocks.iter().enumerate() {
-            if state.free != u64::MAX {
-                sink.value(&(block as u64, state.free, kinds[state.kind as usize]));
+        // Only where the state differs from the block before, so that empty blocks at the end do not show.
+        let mut last = None;
+        for block in 0..=allocator.blocks.len() {
+            let used = allocator.blocks.get(block).filter(|state| state.free != u64::MAX);
+            let state = used.map(|state| (state.free, kinds[state.kind as usize]));
+            if core::mem::replace(&mut last, state) != state {
+                sink.value(&(block as u64, state));
             }
+        }
+        for (block, all) in entities.generations.as_chunks::<64>().0.iter().enumerate() {
             let dead = !entities.alive.word(block);
-            if generations(block).is_some_and(|all| ones(dead).any(|bit| all[bit] != floor)) {
-                sink.generations(block, dead, generations(block), floor);
+            if ones(dead).any(|bit| all[bit] != floor) {
+                sink.generations(block, dead, Some(all), floor);
             }
         }
 

@@ -53,7 +53,7 @@ unsafe impl QueryData for Entity {
 
     #[inline(always)]
     unsafe fn cursor(entities: Self::View, span: Span) -> Self::Cursor {
-        match entities.generations.get(span.block * 64..span.block * 64 + 64) {
+        match entities.generations.as_chunks::<64>().0.get(span.block) {
             Some(generations) => (generations, 63),
             None => (core::slice::from_ref(&entities.floor), 0),
         }
@@ -62,12 +62,12 @@ unsafe impl QueryData for Entity {
     #[inline(always)]
     unsafe fn item<'a>(at: At<Self>, bit: usize) -> Self::Item<'a> {
         let (generations, mask) = at.cursor;
-        // SAFETY: the span has `bit`, and the mask keeps it within the generations.
+        // SAFETY: the span has `bit`, whose entity is alive, and the mask keeps it within the generations.
         unsafe {
             if at.span.is_rows() {
                 at.span.owner(bit)
             } else {
-                Entity::new(at.span.block * 64 + bit, *generations.get_unchecked(bit & mask))
+                Entity::in_use(at.span.block * 64 + bit, *generations.get_unchecked(bit & mask))
             }
         }
     }
@@ -154,6 +154,11 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
     unsafe fn gathered(at: At<Self>, bit: usize, marks: &D::Marks) -> Self::Item<'_> {
         // SAFETY: same contract.
         Some(unsafe { D::gathered(at.having(bit)?, bit, marks) })
+    }
+
+    #[inline(always)]
+    fn is_tracked(view: Self::View) -> bool {
+        D::is_tracked(view)
     }
 
     #[inline(always)]

@@ -29,6 +29,25 @@ pub(crate) struct Mode {
     pub(crate) caller_marks_rows: bool,
 }
 
+/// Where the writes of a span are reported.
+pub(crate) trait Marker<D: QueryData>: Copy {
+    /// Takes the entities that were `handed` out, and what each `Mut` gathered. The span is `complete`
+    /// unless a panic cut it short.
+    ///
+    /// # Safety
+    /// As for [`run_span`].
+    unsafe fn report(self, at: At<D>, handed: u64, marks: &D::Marks, complete: bool);
+}
+
+impl<D: QueryData> Marker<D> for Mode {
+    #[inline(always)]
+    unsafe fn report(self, at: At<D>, handed: u64, marks: &D::Marks, complete: bool) {
+        let handed = if complete && self.caller_marks_rows && at.span.is_rows() { 0 } else { handed };
+        // SAFETY: same contract.
+        unsafe { D::commit(at, handed, marks, self.shared) }
+    }
+}
+
 /// Bit `8 * n` is set if byte `n` of `mask` is full.
 #[inline(always)]
 fn full_octets(mask: u64) -> u64 {
@@ -36,20 +55,26 @@ fn full_octets(mask: u64) -> u64 {
     (((mask & (LOW * 0x7F)) + LOW) & mask & (LOW << 7)) >> 7
 }
 
+/// Plain values are best served by one loop over a full span. Strided ones, and a body that takes the
+/// entity and so will hardly vectorize, are better unrolled by octets.
+const fn unrolls<D: QueryData>() -> bool {
+    D::STRIDED || D::IDENTIFIES
+}
+
 /// Reports the writes of a span that a panic cut short.
-struct Interrupted<'a, D: QueryData> {
+struct Interrupted<'a, D: QueryData, M: Marker<D>> {
     at: At<D>,
     /// The entities that were not handed out.
     left: &'a Cell<u64>,
     marks: &'a D::Marks,
-    shared: bool,
+    marker: M,
 }
 
-impl<D: QueryData> Drop for Interrupted<'_, D> {
+impl<D: QueryData, M: Marker<D>> Drop for Interrupted<'_, D, M> {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: `run_span` made this guard, and has the right to mark what it handed out.
-        unsafe { D::commit(self.at, self.at.span.mask & !self.left.get(), self.marks, self.shared) }
+        unsafe { self.marker.report(self.at, self.at.span.mask & !self.left.get(), self.marks, false) }
     }
 }
 
@@ -87,45 +112,44 @@ unsafe fn run_lanes<D: QueryData, const WIDE: bool, const LEN: usize, const SITE
 }
 
 /// # Safety
-/// The view is in force, the span matches and is given to nobody else, `mode.shared` is set if
-/// other threads mark the columns, and `WIDE` only if the processor has the wide features.
+/// The view is in force, the span matches and is given to nobody else, the marker allows for
+/// any other thread that marks the columns, and `WIDE` only if the processor has the wide features.
 #[inline(always)]
 pub(crate) unsafe fn run_span<D: QueryData, S: Style, const WIDE: bool>(
     view: D::View,
     span: Span,
-    mode: Mode,
+    marker: impl Marker<D>,
     mut body: impl FnMut(D::Item<'_>),
 ) {
     // SAFETY: same contract. Each bit of the span is handed out once, for the length of one call.
     unsafe {
         let at = At::<D>::new(view, span);
         let (marks, left) = (D::Marks::default(), Cell::new(span.mask));
-        let interrupted = Interrupted { at, left: &left, marks: &marks, shared: mode.shared };
+        let interrupted = Interrupted { at, left: &left, marks: &marks, marker };
         let mut mask = span.mask;
-        // Plain values are best served by one loop. Strided ones, and a body that takes the entity and
-        // so will hardly vectorize, are better unrolled.
-        let has_octets = S::LANES && mask & (mask >> 7) != 0 && D::has_lanes(at);
-        if const { S::LANES && !(D::STRIDED || D::IDENTIFIES) } && has_octets && mask == u64::MAX {
-            run_lanes::<D, WIDE, 64, 0>(at, 0, mask, &left, &marks, &mut body);
-            mask = 0;
-        } else if const { S::LANES && (D::STRIDED || D::IDENTIFIES) } && has_octets && mask == u64::MAX {
-            let mut bit = 0;
-            while bit < 64 {
-                run_lanes::<D, WIDE, 8, 0>(at, bit, u64::MAX << bit, &left, &marks, &mut body);
-                bit += 8;
-                // Keeps the optimizer from vectorizing across octets, which takes shuffles and is three times slower.
-                core::hint::black_box(());
-            }
-            mask = 0;
-        } else if S::LANES && has_octets {
-            let mut octets = match S::ANY_ORDER {
-                true => full_octets(mask),
-                false => full_octets(mask & !mask.wrapping_add(1)),
-            };
-            while octets != 0 {
-                let bit = pop_lowest(&mut octets);
-                run_lanes::<D, WIDE, 8, 1>(at, bit, mask, &left, &marks, &mut body);
-                mask &= !(0xFF << bit);
+        if const { S::LANES } && D::has_lanes(at) && mask & (mask >> 7) != 0 {
+            if mask != u64::MAX {
+                let mut octets = match S::ANY_ORDER {
+                    true => full_octets(mask),
+                    false => full_octets(mask & !mask.wrapping_add(1)),
+                };
+                while octets != 0 {
+                    let bit = pop_lowest(&mut octets);
+                    run_lanes::<D, WIDE, 8, 1>(at, bit, mask, &left, &marks, &mut body);
+                    mask &= !(0xFF << bit);
+                }
+            } else if const { unrolls::<D>() } {
+                let mut bit = 0;
+                while bit < 64 {
+                    run_lanes::<D, WIDE, 8, 0>(at, bit, u64::MAX << bit, &left, &marks, &mut body);
+                    bit += 8;
+                    // Keeps the optimizer from vectorizing across octets, which takes shuffles and is three times slower.
+                    core::hint::black_box(());
+                }
+                mask = 0;
+            } else {
+                run_lanes::<D, WIDE, 64, 0>(at, 0, mask, &left, &marks, &mut body);
+                mask = 0;
             }
         }
         while mask != 0 {
@@ -136,8 +160,7 @@ pub(crate) unsafe fn run_span<D: QueryData, S: Style, const WIDE: bool>(
             body(D::gathered(at, bit, &marks));
         }
         core::mem::forget(interrupted);
-        let handed = if mode.caller_marks_rows && span.is_rows() { 0 } else { span.mask };
-        D::commit(at, handed, &marks, mode.shared);
+        marker.report(at, span.mask, &marks, true);
     }
 }
 
@@ -200,7 +223,8 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
         let mut blocks = selection.word(Level::Middle, middle);
         while blocks != 0 {
             let block = middle * 64 + pop_lowest(&mut blocks);
-            let mask = selection.outside_group(block);
+            // SAFETY: the block is from the middle word.
+            let mask = unsafe { selection.outside_group(block) };
             if mask != 0 {
                 // SAFETY: same contract.
                 unsafe {

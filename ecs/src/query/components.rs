@@ -116,9 +116,20 @@ macro_rules! reference {
         }
 
         #[inline(always)]
+        unsafe fn admitted(view: View, block: usize) -> u64 {
+            // SAFETY: the summary bit of the block is set.
+            unsafe { view.column.present.word_unchecked(block) }
+        }
+
+        #[inline(always)]
         unsafe fn cursor(view: View, span: Span) -> *mut T {
             // SAFETY: the entities of the span have this component.
             unsafe { view.span_start(span) }
+        }
+
+        #[inline(always)]
+        fn is_tracked(view: View) -> bool {
+            (Self::EAGER || Self::LAZY) && view.column.tracker.tracks_changes
         }
 
         #[inline(always)]

@@ -54,7 +54,7 @@ pub unsafe trait QueryData {
     type Lane<'a>;
     /// The words in which the block loop gathers what `Mut` marks.
     #[doc(hidden)]
-    type Marks: Default;
+    type Marks: Default + Clone + Send;
 
     /// Whether only entities with some component match, which proves them alive.
     #[doc(hidden)]
@@ -74,6 +74,13 @@ pub unsafe trait QueryData {
 
     #[doc(hidden)]
     fn word(view: Self::View, level: Level, position: usize) -> u64;
+
+    /// The leaf word of a block whose bit the middle word has, which spares a bounds check.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn admitted(view: Self::View, block: usize) -> u64 {
+        Self::word(view, Level::Leaf, block)
+    }
 
     #[doc(hidden)]
     unsafe fn cursor(view: Self::View, span: Span) -> Self::Cursor;
@@ -104,6 +111,13 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     #[inline(always)]
     unsafe fn commit(_at: At<Self>, _handed: u64, _marks: &Self::Marks, _shared: bool) {}
+
+    /// Whether `commit` can mark anything: some column is written, and has observers.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_tracked(_view: Self::View) -> bool {
+        false
+    }
 
     /// Marks all of `members` for each `&mut T`.
     #[doc(hidden)]
@@ -290,6 +304,12 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
+            unsafe fn admitted(view: Self::View, block: usize) -> u64 {
+                // SAFETY: the middle word of each member has the bit.
+                unsafe { $($T::admitted(view.$n, block))&* }
+            }
+
+            #[inline(always)]
             unsafe fn cursor(view: Self::View, span: Span) -> Self::Cursor {
                 // SAFETY: same contract.
                 unsafe { ($($T::cursor(view.$n, span),)*) }
@@ -323,6 +343,11 @@ macro_rules! tuple_data {
             unsafe fn commit(at: At<Self>, handed: u64, marks: &Self::Marks, shared: bool) {
                 // SAFETY: same contract.
                 unsafe { $($T::commit(member!(at, $n), handed, &marks.$n, shared);)* }
+            }
+
+            #[inline(always)]
+            fn is_tracked(view: Self::View) -> bool {
+                $($T::is_tracked(view.$n))||*
             }
 
             #[inline(always)]

@@ -30,6 +30,13 @@ pub unsafe trait QueryFilter {
     #[doc(hidden)]
     fn word(view: Self::View, level: Level, position: usize) -> u64;
 
+    /// The leaf word of a block whose bit the middle word has, which spares a bounds check.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn admitted(view: Self::View, block: usize) -> u64 {
+        Self::word(view, Level::Leaf, block)
+    }
+
     /// Consumes the changes. The system has finished, and the view is not used again.
     #[doc(hidden)]
     #[inline(always)]
@@ -83,6 +90,12 @@ unsafe impl<T> QueryFilter for With<T> {
     #[inline(always)]
     fn word(view: &'static Bits, level: Level, position: usize) -> u64 {
         view.level(level, position)
+    }
+
+    #[inline(always)]
+    unsafe fn admitted(view: &'static Bits, block: usize) -> u64 {
+        // SAFETY: the summary bit of the block is set.
+        unsafe { view.word_unchecked(block) }
     }
 }
 
@@ -141,6 +154,12 @@ macro_rules! change_filter {
             fn word(view: Observed, level: Level, position: usize) -> u64 {
                 // SAFETY: the set is fixed until `finish`.
                 unsafe { &*view.bits }.level(level, position) & view.column.column.present.level(level, position)
+            }
+
+            #[inline(always)]
+            unsafe fn admitted(view: Observed, block: usize) -> u64 {
+                // SAFETY: the set is fixed until `finish`, and both have the summary bit of the block.
+                unsafe { (*view.bits).word_unchecked(block) & view.column.column.present.word_unchecked(block) }
             }
 
             #[inline(always)]
@@ -203,6 +222,12 @@ macro_rules! combine {
             fn word(view: Self::View, level: Level, position: usize) -> u64 {
                 let words = ($($T::word(view.$n, level, position),)*);
                 if $any { $(words.$n)|* } else { $(words.$n)&* }
+            }
+
+            #[inline(always)]
+            unsafe fn admitted(view: Self::View, block: usize) -> u64 {
+                // SAFETY: unless any member will do, the middle word of each has the bit.
+                if $any { Self::word(view, Level::Leaf, block) } else { unsafe { $($T::admitted(view.$n, block))&* } }
             }
 
             #[inline(always)]

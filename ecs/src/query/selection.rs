@@ -180,7 +180,12 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
 
     #[inline(always)]
     pub(crate) fn word(&self, level: Level, position: usize) -> u64 {
-        let mut word = D::word(self.data, level, position) & F::word(self.filter, level, position);
+        self.narrow(D::word(self.data, level, position) & F::word(self.filter, level, position), level, position)
+    }
+
+    /// Keeps a word to the living entities within the range.
+    #[inline(always)]
+    fn narrow(&self, mut word: u64, level: Level, position: usize) -> u64 {
         if !(D::REQUIRES || F::REQUIRES) {
             word &= self.core.entities.alive.level(level, position);
         }
@@ -193,8 +198,13 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
     /// The data of one entity, if it is alive and matches.
     #[inline(always)]
     pub(crate) fn find(&self, entity: Entity) -> Option<(At<D>, usize)> {
-        let index = entity.slot();
-        if self.word(Level::Leaf, index / 64) & bit(index) == 0 || !self.core.entities.is_current(entity) {
+        if self.core.entities.is_current(entity) { self.find_index(entity.slot()) } else { None }
+    }
+
+    /// The data of the entity at an index, if there is one and it matches.
+    #[inline(always)]
+    pub(crate) fn find_index(&self, index: usize) -> Option<(At<D>, usize)> {
+        if self.word(Level::Leaf, index / 64) & bit(index) == 0 {
             return None;
         }
         // SAFETY: the holder keeps the view in force, and the entity matches.
@@ -211,7 +221,7 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
     #[inline(always)]
     pub(crate) fn middle_after(&self, middle: usize) -> Option<usize> {
         let mut next = middle + 1;
-        while next * 64 < self.core.entities.alive.blocks() {
+        while next < self.core.entities.alive.middles() {
             // At most once per 4,096 indices, so the way out is laid straight instead.
             core::hint::cold_path();
             let later = self.word(Level::Top, next / 64) >> (next % 64);
@@ -224,11 +234,17 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
     }
 
     /// The matches in a block that are not among the group's rows.
+    ///
+    /// # Safety
+    /// The middle word has the bit of the block.
     #[inline(always)]
-    pub(crate) fn outside_group(&self, block: usize) -> u64 {
+    pub(crate) unsafe fn outside_group(&self, block: usize) -> u64 {
+        // SAFETY: same contract.
+        let word = unsafe { D::admitted(self.data, block) & F::admitted(self.filter, block) };
+        let word = self.narrow(word, Level::Leaf, block);
         match self.group() {
-            Some(group) => self.word(Level::Leaf, block) & !group.members.word(block),
-            None => self.word(Level::Leaf, block),
+            Some(group) => word & !group.members.word(block),
+            None => word,
         }
     }
 
@@ -292,7 +308,8 @@ impl<D: QueryData, F: QueryFilter> Iterator for Spans<D, F> {
                 #[inline(always)]
                 |level, position| selection.word(level, position),
             )?;
-            let mask = selection.outside_group(block);
+            // SAFETY: the walk took the block from a middle word.
+            let mask = unsafe { selection.outside_group(block) };
             if mask != 0 {
                 return Some(Span::block(block, mask));
             }

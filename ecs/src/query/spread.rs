@@ -44,7 +44,8 @@ impl<D: QueryData, F: QueryFilter> Work<D, F> {
     pub(crate) fn next_span(&mut self) -> Option<Span> {
         while self.batch.spans != 0 {
             let offset = pop_lowest(&mut self.batch.spans);
-            let span = self.batch.span(&self.selection, offset);
+            // SAFETY: `run_split` pairs a batch with its selection.
+            let span = unsafe { self.batch.span(&self.selection, offset) };
             if span.mask != 0 {
                 return Some(span);
             }
@@ -56,9 +57,13 @@ impl<D: QueryData, F: QueryFilter> Work<D, F> {
     /// As for [`run_span`]; `span` came from [`Work::next_span`].
     #[inline(always)]
     pub(crate) unsafe fn run<S: Style, const WIDE: bool>(&self, span: Span, body: impl FnMut(D::Item<'_>)) {
-        let mode = Mode { shared: self.shared, caller_marks_rows: true };
         // SAFETY: same contract.
-        unsafe { run_span::<D, S, WIDE>(self.selection.data, span, mode, body) }
+        unsafe { run_span::<D, S, WIDE>(self.selection.data, span, self.mode(), body) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mode(&self) -> Mode {
+        Mode { shared: self.shared, caller_marks_rows: true }
     }
 }
 

@@ -17,12 +17,15 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
+    /// # Safety
+    /// The batch was made for this selection, and had the bit `offset`.
     #[inline(always)]
-    pub(crate) fn span<D: QueryData, F: QueryFilter>(&self, selection: &Selection<D, F>, offset: usize) -> Span {
+    pub(crate) unsafe fn span<D: QueryData, F: QueryFilter>(&self, selection: &Selection<D, F>, offset: usize) -> Span {
         let block = self.first + offset;
         let mut span = match selection.group() {
             Some(group) if self.rows => Span::rows(group, block),
-            _ => Span::block(block, selection.outside_group(block)),
+            // SAFETY: the bits of a batch of blocks are from the middle word.
+            _ => Span::block(block, unsafe { selection.outside_group(block) }),
         };
         span.mask &= self.keep;
         span
@@ -101,7 +104,8 @@ impl<D: QueryData, F: QueryFilter> Source for Supply<D, F> {
         let last = batch.spans.ilog2() as usize;
         let mut rest = 0;
         if self.grain < 64 {
-            let mask = batch.span(&self.selection, last).mask;
+            // SAFETY: `peek` made the batch, and `last` is its highest bit.
+            let mask = unsafe { batch.span(&self.selection, last) }.mask;
             batch.keep = lowest(mask, self.grain);
             rest = mask & !batch.keep;
         }

@@ -39,31 +39,38 @@ pub(crate) fn is_default() -> bool {
     false
 }
 
-/// Runs `code`, compiled with wider vectors as far as it is inlined here.
+/// Runs `code`, compiled with wider vectors as far as it is inlined here. What it captures may reach it
+/// through memory, and the three arguments do in registers.
 ///
 /// # Safety
 /// [`is_available`] is true.
 #[inline]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,fma,lzcnt,popcnt"))]
-pub(crate) unsafe fn wide<R>(code: impl FnOnce() -> R) -> R {
-    code()
+pub(crate) unsafe fn wide<A, B, C, R>(a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+    code(a, b, c)
 }
 
 /// Keeps the baseline copy of a loop out of its caller.
 #[inline(never)]
-pub(crate) fn baseline<R>(code: impl FnOnce() -> R) -> R {
-    code()
+pub(crate) fn baseline<A, B, C, R>(a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+    code(a, b, c)
 }
 
 /// Evaluates `$code` in one of two copies, in which the constant `$name` tells which.
 macro_rules! dispatch {
     ($is_wide:expr, $name:ident => $code:expr) => {
+        $crate::query::width::dispatch!($is_wide, $name, [(), (), ()], |(), (), ()| $code)
+    };
+    ($is_wide:expr, $name:ident, [$a:expr, $b:expr, $c:expr], |$pa:pat_param, $pb:pat_param, $pc:pat_param| $code:expr) => {
         if cfg!(all(target_arch = "x86_64", feature = "std")) && $is_wide {
             #[allow(dead_code)]
             const $name: bool = true;
             $crate::query::width::wide(
+                $a,
+                $b,
+                $c,
                 #[inline(always)]
-                move || $code,
+                move |$pa, $pb, $pc| $code,
             )
         } else {
             if cfg!(all(target_arch = "x86_64", feature = "std")) {
@@ -72,8 +79,11 @@ macro_rules! dispatch {
             #[allow(dead_code)]
             const $name: bool = false;
             $crate::query::width::baseline(
+                $a,
+                $b,
+                $c,
                 #[inline(always)]
-                move || $code,
+                move |$pa, $pb, $pc| $code,
             )
         }
     };

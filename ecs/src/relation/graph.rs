@@ -2,6 +2,7 @@
 
 use crate::Entity;
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 const NONE: u32 = u32::MAX;
 
@@ -64,24 +65,31 @@ impl Graph {
         self.edges.len() - self.free.len()
     }
 
-    /// The list of an entity; empty for a stale id.
-    #[inline(always)]
-    fn list(&self, side: Side, entity: Entity) -> List {
-        match self.lists[side as usize].get(entity.slot()) {
-            Some(&list) if list.generation == entity.generation() => list,
-            _ => EMPTY,
-        }
-    }
-
     #[inline(always)]
     pub(crate) fn degree(&self, side: Side, entity: Entity) -> usize {
-        self.list(side, entity).len as usize
+        self.around(side, entity).len
     }
 
-    /// The positions of the edges that have `entity` on a side, oldest first.
+    /// The positions of the edges that have `entity` on a side, oldest first; none for a stale id.
     #[inline(always)]
     pub(crate) fn around(&self, side: Side, entity: Entity) -> Around<'_> {
-        let list = self.list(side, entity);
+        let Some(list) = self.lists[side as usize].get(entity.slot()) else {
+            core::hint::cold_path();
+            return Around { edges: &self.edges, side, next: NONE, len: 0 };
+        };
+        // Which entities have had edges is as good as random, so a branch would often be mispredicted.
+        let len = select_unpredictable(list.generation == entity.generation(), list.len, 0);
+        Around { edges: &self.edges, side, next: list.first, len: len as usize }
+    }
+
+    /// [`Graph::around`] for the living entity at an index.
+    ///
+    /// # Safety
+    /// It has an edge on that side.
+    #[inline(always)]
+    pub(crate) unsafe fn around_index(&self, side: Side, index: usize) -> Around<'_> {
+        // SAFETY: linking the edge made the list.
+        let list = unsafe { self.lists[side as usize].get_unchecked(index) };
         Around { edges: &self.edges, side, next: list.first, len: list.len as usize }
     }
 
@@ -163,9 +171,10 @@ impl Iterator for Around<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
+        self.len = self.len.checked_sub(1)?;
         let at = self.next as usize;
-        self.next = self.edges.get(at)?.links[self.side as usize].next;
-        self.len -= 1;
+        // SAFETY: a list links as many edges of the slab as its length says.
+        self.next = unsafe { self.edges.get_unchecked(at) }.links[self.side as usize].next;
         Some(at)
     }
 

@@ -42,7 +42,7 @@ impl Run<'_> {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
         // SAFETY: the system was made for this world, and the plan allows its access now.
-        let answer = unsafe { entry(&self.frame, step.first_slot) };
+        let answer = unsafe { entry(&self.frame, step.first_slot, self.frame.columns) };
         if step.expects == Some(answer) {
             self.answers.0[at / 32].fetch_or(1 << (at % 32), Relaxed);
         }
@@ -92,6 +92,7 @@ impl Run<'_> {
             }
             if step.ends_stage && !plan.is_view && (*self.frame.core).has_chores {
                 (*self.frame.core).between_stages();
+                self.frame = frame(self.frame.core, plan, self.frame.context);
             }
         }
     }
@@ -143,7 +144,9 @@ pub(super) unsafe fn state<'w>(core: *mut Core, plan: &Plan) -> &'w mut Schedule
 unsafe fn frame(core: *mut Core, plan: &Plan, context: *mut ()) -> Frame {
     // SAFETY: same contract.
     let (slots, wide) = unsafe { (state(core, plan).slots.as_ptr(), (*core).wide) };
-    Frame { core, slots, context, shared: false, wide }
+    // SAFETY: same contract.
+    let columns = unsafe { &(*core).storage.columns }.as_ptr();
+    Frame { core, columns, slots, context, shared: false, wide }
 }
 
 /// Runs schedule `S` with `context` lent to it.

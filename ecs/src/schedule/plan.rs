@@ -33,7 +33,7 @@ impl Step {
         system: &SystemInfo {
             label: Label { name: "", key: 0, opaque_generics: false },
             access: Access::NONE,
-            entry: Entry::Shared(|_, _| true),
+            entry: Entry::Shared(|_, _, _| true),
             decides: false,
         },
         name: "",

@@ -6,7 +6,8 @@ use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::ptr::null_mut;
 
-/// Blocks are cut from slabs, which double in size up to this, so that neighbours are adjacent.
+/// Blocks are cut from slabs, so that neighbours are adjacent. Each slab doubles the room until it has
+/// this size, and adds an eighth once that is more.
 const MAX_SLAB_BYTES: usize = 256 * 1024;
 
 /// A table of blocks. It does not know which slots hold values, and drops none.
@@ -61,29 +62,32 @@ impl Blocks {
         }
     }
 
-    /// [`Blocks::obtain`] for the first of `expected` blocks, which then share one slab.
-    #[inline(always)]
-    pub(crate) fn obtain_first_of(&mut self, block: usize, expected: usize) -> *mut u8 {
-        if self.spare.is_empty()
-            && expected > self.capacity
-            && self.table.get(block).is_none_or(|start| start.is_null())
-        {
-            self.add_slab(expected);
+    #[inline]
+    fn assign(&mut self, block: usize) -> *mut u8 {
+        if block >= self.table.len() || self.spare.is_empty() {
+            self.make_room(block);
         }
-        self.obtain(block)
+        self.table[block] = self.spare.pop().expect("there is a spare block now");
+        self.table[block]
     }
 
+    #[cold]
     #[inline(never)]
-    fn assign(&mut self, block: usize) -> *mut u8 {
+    fn make_room(&mut self, block: usize) {
         if block >= self.table.len() {
             self.grow(room_for(block + 1));
         }
         if self.spare.is_empty() {
             let most = MAX_SLAB_BYTES / (self.value.size().max(16) * 64);
-            self.add_slab(self.capacity.min(most).max(1));
+            self.add_slab(self.capacity.min(most).max(self.capacity / 8).max(1));
         }
-        self.table[block] = self.spare.pop().expect("a slab was just added");
-        self.table[block]
+    }
+
+    /// Puts `blocks` that are about to be used in one slab, if that is more than doubling would give.
+    pub(crate) fn expect(&mut self, blocks: usize) {
+        if blocks > self.capacity {
+            self.reserve(blocks);
+        }
     }
 
     fn add_slab(&mut self, blocks: usize) {

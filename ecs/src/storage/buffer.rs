@@ -4,6 +4,23 @@ use alloc::alloc::{alloc, dealloc, handle_alloc_error};
 use core::alloc::Layout;
 
 const CACHE_LINE: usize = 64;
+const HUGE_PAGE: usize = 2 << 20;
+const HAS_HUGE_PAGES: bool = cfg!(all(target_os = "linux", feature = "std", not(miri)));
+
+/// Asks Linux for huge pages, which spare a large column most misses of the address cache. Many
+/// systems give them on request only. It is a hint, so a refusal is no error.
+fn advise_huge_pages(_start: *mut u8, _bytes: usize) {
+    #[cfg(all(target_os = "linux", feature = "std", not(miri)))]
+    {
+        use core::ffi::{c_int, c_void};
+        const MADV_HUGEPAGE: c_int = 14;
+        unsafe extern "C" {
+            fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
+        }
+        // SAFETY: this advice changes neither the contents of any memory nor the rights to it.
+        unsafe { madvise(_start.cast(), _bytes, MADV_HUGEPAGE) };
+    }
+}
 
 /// Uninitialized room for a number of values, aligned to a cache line at least. It never drops them.
 pub(crate) struct Buffer {
@@ -18,8 +35,9 @@ unsafe impl Sync for Buffer {}
 
 impl Buffer {
     pub(crate) fn new(value: Layout, count: usize) -> Self {
+        let boundary = |size| if HAS_HUGE_PAGES && size >= HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE };
         let layout = (value.size().checked_mul(count))
-            .and_then(|size| Layout::from_size_align(size, value.align().max(CACHE_LINE)).ok())
+            .and_then(|size| Layout::from_size_align(size, value.align().max(boundary(size))).ok())
             .expect("a column is too large for the address space");
         if layout.size() == 0 {
             return Self { start: core::ptr::without_provenance_mut(layout.align()), layout };
@@ -28,6 +46,9 @@ impl Buffer {
         let start = unsafe { alloc(layout) };
         if start.is_null() {
             handle_alloc_error(layout);
+        }
+        if layout.size() >= HUGE_PAGE {
+            advise_huge_pages(start, layout.size() / HUGE_PAGE * HUGE_PAGE);
         }
         Self { start, layout }
     }

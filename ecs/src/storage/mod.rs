@@ -20,7 +20,7 @@ pub(crate) use pin::PinState;
 pub(crate) use sector::SectorTable;
 pub(crate) use values::Site;
 
-use crate::bits::{bit, ones, room_for};
+use crate::bits::{bit, room_for};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
@@ -56,10 +56,11 @@ impl Storage {
         ColumnView { column, storage: self, place: column.info.place }
     }
 
-    /// Which of the 64 columns from `64 * word` on have a value in a block.
+    /// Which columns have a value in a block, 64 to a word. The caller passes `stride` as a constant if it can.
     #[inline(always)]
-    pub(crate) fn touched(&self, block: usize, word: usize) -> u64 {
-        self.touched.get(block * self.stride + word).copied().unwrap_or(0)
+    pub(crate) fn touched(&self, block: usize, stride: usize) -> Option<&[u64]> {
+        debug_assert_eq!(stride, self.stride);
+        self.touched.get(block * stride..(block + 1) * stride)
     }
 
     /// Sets presence bits, and gives the block memory in the default layout. The caller fills the slots at once.
@@ -70,35 +71,67 @@ impl Storage {
     pub(crate) unsafe fn occupy(&mut self, id: usize, block: usize, mask: u64) {
         // SAFETY: same contract.
         if !unsafe { self.columns.get_unchecked_mut(id) }.present.add_to_occupied(block, mask) {
-            self.open_block(id, block, mask);
+            core::hint::cold_path();
+            self.open_blocks(&[id], block, mask);
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn open_block(&mut self, id: usize, block: usize, mask: u64) {
-        let column = &mut self.columns[id];
-        column.grow(block + 1);
-        if column.info.place == Place::Blocks {
-            column.blocks.obtain(block);
-        }
-        if self.touched.len() < (block + 1) * self.stride {
-            self.touched.resize(room_for(block + 1) * self.stride, 0);
-        }
-        self.touched[block * self.stride + id / 64] |= bit(id);
-        // SAFETY: the column has grown, and `&mut self` excludes other users.
-        unsafe { column.present.mark(block, mask) };
-    }
-
-    /// Clears the presence bit of a value that was moved out or needs no drop.
+    /// [`Storage::occupy`] for several columns, with one test for all.
     ///
     /// # Safety
-    /// Column `id` has some value in the block of `index`.
+    /// As there, for each id, and `stride` is this storage's.
     #[inline(always)]
-    pub(crate) unsafe fn forget(&mut self, id: usize, index: usize) {
+    pub(crate) unsafe fn occupy_all(&mut self, ids: &[usize], stride: usize, block: usize, mask: u64) {
+        let has_all = |touched: &[u64]| ids.iter().fold(true, |all, &id| all & (touched[id / 64] & bit(id) != 0));
+        if self.touched(block, stride).is_some_and(has_all) {
+            // SAFETY: each of these columns has a value in the block.
+            ids.iter().for_each(|&id| unsafe { self.columns.get_unchecked_mut(id).present.add_to_open(block, mask) });
+        } else {
+            core::hint::cold_path();
+            self.open_blocks(ids, block, mask);
+        }
+    }
+
+    #[inline(never)]
+    fn open_blocks(&mut self, ids: &[usize], block: usize, mask: u64) {
+        self.cover(block + 1);
+        for &id in ids {
+            let column = &mut self.columns[id];
+            column.grow(block + 1);
+            if matches!(column.info.place, Place::Blocks) {
+                column.blocks.obtain(block);
+            }
+            self.touched[block * self.stride + id / 64] |= bit(id);
+            // SAFETY: the column has grown, and `&mut self` excludes other users.
+            unsafe { column.present.open(block).update(|word| word | mask) };
+        }
+    }
+
+    #[inline]
+    fn cover(&mut self, blocks: usize) {
+        if self.touched.len() < blocks * self.stride {
+            self.touched.resize(room_for(blocks) * self.stride, 0);
+        }
+    }
+
+    /// Prepares columns for `additional` more blocks, which end at block `reach` at the latest.
+    pub(crate) fn expect_blocks(&mut self, ids: &[usize], additional: usize, reach: usize) {
+        self.cover(reach);
+        for &id in ids {
+            self.columns[id].grow(reach);
+            self.columns[id].blocks.expect(additional);
+        }
+    }
+
+    /// Clears the presence bits of values that were moved out or need no drop.
+    ///
+    /// # Safety
+    /// Column `id` has some value in the block.
+    #[inline(always)]
+    pub(crate) unsafe fn forget(&mut self, id: usize, block: usize, mask: u64) {
         // SAFETY: same contract.
-        if unsafe { self.columns.get_unchecked_mut(id).present.clear_leaf(index) } {
-            self.close_block(id, index / 64);
+        if unsafe { self.columns.get_unchecked_mut(id).present.clear_leaf(block, mask) } {
+            self.close_block(id, block);
         }
     }
 
@@ -107,28 +140,6 @@ impl Storage {
     fn close_block(&mut self, id: usize, block: usize) {
         self.columns[id].present.subtract(block, 0);
         self.touched[block * self.stride + id / 64] &= !bit(id);
-    }
-
-    /// Removes the values at `index` that take no more than clearing a bit, and tells whether that
-    /// was all.
-    #[inline(always)]
-    pub(crate) fn forget_all(&mut self, index: usize) -> bool {
-        let (mut complete, stride) = (true, self.stride);
-        for word in 0..stride {
-            let Some(&touched) = self.touched.get(index / 64 * stride + word) else { break };
-            for id in ones(touched).map(|bit| word * 64 + bit) {
-                // SAFETY: `touched` names the columns that have a value in this block.
-                unsafe {
-                    let column = self.columns.get_unchecked(id);
-                    if column.forgettable {
-                        self.forget(id, index);
-                    } else {
-                        complete &= !column.present.has(index);
-                    }
-                }
-            }
-        }
-        complete
     }
 
     /// Makes room for `additional` more values of a component.

@@ -69,7 +69,7 @@ impl Storage {
         let value = unsafe {
             let slot = self.view_at(id, place).locate::<T>(index);
             let value = if self.leave_to_pin(id, place, index, slot.cast()) { None } else { Some(slot.read()) };
-            self.forget(id, index);
+            self.forget(id, index / 64, bit(index));
             value
         };
         match place {

@@ -26,14 +26,11 @@ pub(crate) trait Command: Send + 'static {
     unsafe fn apply(self, core: &mut Core) -> Result<(), Error>;
 }
 
-struct Header {
-    name: &'static str,
-    size: usize,
-    /// Moves the command out of its unaligned bytes, and applies it or else drops it.
-    consume: unsafe fn(*const u8, Option<&mut Core>) -> Result<(), Error>,
-}
+/// Takes the commands of one type off the front of a buffer. With a world and a system's name it applies
+/// them, and otherwise it drops them.
+type Consume = unsafe fn(&mut CommandBuffer, Option<(&mut Core, &'static str)>);
 
-/// Each command is a `&'static Header` and then its own bytes, unaligned.
+/// Each command is its [`Consume`] and then its own bytes, unaligned.
 #[derive(Default)]
 pub struct CommandBuffer {
     bytes: Vec<MaybeUninit<u8>>,
@@ -49,21 +46,13 @@ impl CommandBuffer {
 
     #[inline]
     pub(crate) fn push<C: Command>(&mut self, command: C) {
-        unsafe fn consume<C: Command>(bytes: *const u8, core: Option<&mut Core>) -> Result<(), Error> {
-            // SAFETY: `push` wrote a `C` here, which is consumed once, for its own world type.
-            unsafe {
-                let command = bytes.cast::<C>().read_unaligned();
-                core.map_or(Ok(()), |core| command.apply(core))
-            }
-        }
-        let header: &'static Header = const { &Header { name: C::NAME, size: size_of::<C>(), consume: consume::<C> } };
-        let size = size_of::<&Header>() + size_of::<C>();
+        let size = size_of::<Consume>() + size_of::<C>();
         self.bytes.reserve(size);
         // SAFETY: there is room for both, and `MaybeUninit` bytes may hold padding and pointers.
         unsafe {
             let end = self.bytes.as_mut_ptr().add(self.bytes.len());
-            end.cast::<&Header>().write_unaligned(header);
-            end.add(size_of::<&Header>()).cast::<C>().write_unaligned(command);
+            end.cast::<Consume>().write_unaligned(Self::consume::<C>);
+            end.add(size_of::<Consume>()).cast::<C>().write_unaligned(command);
             self.bytes.set_len(self.bytes.len() + size);
         }
     }
@@ -73,20 +62,31 @@ impl CommandBuffer {
         self.bytes.append(&mut other.bytes);
     }
 
-    /// The next command, which the caller must consume.
-    #[inline]
-    fn pop(&mut self) -> Option<(&'static Header, *const u8)> {
-        if self.next == self.bytes.len() {
-            self.bytes.clear();
-            self.next = 0;
-            return None;
-        }
-        // SAFETY: a header starts at `next`, and its command follows.
-        unsafe {
-            let start = self.bytes.as_ptr().add(self.next);
-            let header = start.cast::<&Header>().read_unaligned();
-            self.next += size_of::<&Header>() + header.size;
-            Some((header, start.add(size_of::<&Header>()).cast()))
+    /// What consumes the next command.
+    #[inline(always)]
+    fn peek(&self) -> Option<Consume> {
+        // SAFETY: unless it is the end, a command starts at `next`.
+        (self.next != self.bytes.len())
+            .then(|| unsafe { self.bytes.as_ptr().add(self.next).cast::<Consume>().read_unaligned() })
+    }
+
+    /// # Safety
+    /// [`CommandBuffer::peek`] gave this function, and the commands were made for the world, if there is one.
+    unsafe fn consume<C: Command>(&mut self, mut world: Option<(&mut Core, &'static str)>) {
+        let this = self.peek().map(|consume| consume as usize);
+        // Two types of command can share an address only if this very code serves both.
+        while self.peek().map(|consume| consume as usize) == this {
+            // SAFETY: `push` wrote a `C` here, and `next` moves past it before it is used.
+            unsafe {
+                let command = self.bytes.as_ptr().add(self.next + size_of::<Consume>()).cast::<C>().read_unaligned();
+                self.next += size_of::<Consume>() + size_of::<C>();
+                if let Some((core, system)) = &mut world
+                    && let Err(error) = command.apply(core)
+                {
+                    core::hint::cold_path();
+                    core.skipped.push(SkippedCommand { system, command: C::NAME, error });
+                }
+            }
         }
     }
 
@@ -95,20 +95,20 @@ impl CommandBuffer {
     /// # Safety
     /// The commands were made for the world type of `core`.
     pub(crate) unsafe fn apply(&mut self, core: &mut Core, system: &'static str) {
-        while let Some((header, command)) = self.pop() {
+        while let Some(consume) = self.peek() {
             // SAFETY: same contract.
-            if let Err(error) = unsafe { (header.consume)(command, Some(core)) } {
-                core.skipped.push(SkippedCommand { system, command: header.name, error });
-            }
+            unsafe { consume(self, Some((core, system))) };
         }
+        self.bytes.clear();
+        self.next = 0;
     }
 }
 
 impl Drop for CommandBuffer {
     fn drop(&mut self) {
-        while let Some((header, command)) = self.pop() {
-            // SAFETY: without a world, this only drops the command.
-            _ = unsafe { (header.consume)(command, None) };
+        while let Some(consume) = self.peek() {
+            // SAFETY: without a world, this only drops commands.
+            unsafe { consume(self, None) };
         }
     }
 }

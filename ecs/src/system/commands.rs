@@ -2,6 +2,7 @@
 
 use super::buffer::Command;
 use super::{Access, CommandBuffer, Fetch, HasParam, Kind, Param, Repeatable, Shareable, Slot};
+use crate::bits::{bit, lowest};
 use crate::entity::Entities;
 use crate::world::{Bundle, BundleInfo, Core, Declared, Has, HasRelation};
 use crate::{Component, Entity, Error, Relation};
@@ -65,7 +66,7 @@ impl<'a, W: Declared> Commands<'a, W> {
     /// Queues [`World::despawn`](crate::World::despawn).
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
-        self.buffer.defer::<DESPAWN>(move |core| core.despawn(entity));
+        self.buffer.defer::<DESPAWN>(move |core| core.despawn(entity, const { W::CATALOG.stride() }));
     }
 
     /// Queues [`World::insert`](crate::World::insert).
@@ -167,11 +168,13 @@ impl<W: Declared> Spawner<'_, W> {
         // SAFETY: the plan runs one system with a spawner at a time, and nothing else allocates meanwhile.
         let allocator = unsafe { self.entities.allocator.write() };
         let kind = BundleInfo::kind::<W, B>(allocator);
-        let entity = self.entities.at(allocator.allocate(kind));
+        let (block, mask) = allocator.allocate(kind);
+        // SAFETY: the index was just allocated.
+        let entity = unsafe { self.entities.in_use(block * 64 + lowest(mask)) };
         self.buffer.defer::<SPAWN>(move |core| {
             // SAFETY: the world is the `W` that allocated the index, as it cannot be replaced mid-stage
             // before its commands are applied.
-            unsafe { core.spawn_at::<W, B>(entity, bundle) };
+            unsafe { core.spawn_at::<W, B>(entity.slot() / 64, bit(entity.slot()), bundle) };
             Ok(())
         });
         entity

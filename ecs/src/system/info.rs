@@ -1,21 +1,22 @@
 //! Turns a function into a system: its accesses as data, and one monomorphized entry point.
 
+use super::edge_loop::{EdgeData, run_edges};
 use super::{Access, Fetch, Frame, HasParam, Kind, Param};
-use crate::bits::ones;
 use crate::query::block_loop::{Style, run_all};
 use crate::query::spread::{Task, Work, run_split};
 use crate::query::width::dispatch;
-use crate::query::{At, HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
-use crate::relation::{Edges, Side};
+use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
+use crate::storage::Column;
 use crate::world::{Core, Declared, Has, HasRelation};
-use crate::{Outgoing, Relation, With};
+use crate::{Outgoing, With};
 use core::marker::PhantomData;
 
 /// How the executor calls a system.
 #[derive(Clone, Copy)]
 pub(crate) enum Entry {
-    /// Takes the position of the system's first slot, and returns what a condition decided.
-    Shared(unsafe fn(&Frame, usize) -> bool),
+    /// Takes the position of the system's first slot and the frame's columns, which saves a small system
+    /// two dependent loads. Returns what a condition decided.
+    Shared(unsafe fn(&Frame, usize, *const Column) -> bool),
     /// Takes the whole world, whose key must be the one given.
     Exclusive(unsafe fn(*mut Core), u64),
 }
@@ -68,50 +69,6 @@ impl Outcome for bool {
     #[inline(always)]
     fn passed(self) -> bool {
         self
-    }
-}
-
-/// The type of an `#[edge]` parameter.
-///
-/// # Safety
-/// `KIND` is a write if the item is mutable.
-#[diagnostic::on_unimplemented(message = "`{Self}` cannot be an `#[edge]` parameter", note = "write `&R` or `&mut R`")]
-pub unsafe trait EdgeData {
-    /// The payload type.
-    type Relation: Relation;
-    /// What the function receives.
-    type Item<'a>;
-    /// How it touches the relation.
-    const KIND: Kind;
-
-    /// # Safety
-    /// The edge at `at` is linked, and the caller has the right to `KIND`.
-    unsafe fn item<'a>(payloads: *mut Option<Self::Relation>, at: usize) -> Self::Item<'a>;
-}
-
-// SAFETY: it reads.
-unsafe impl<R: Relation> EdgeData for &R {
-    type Relation = R;
-    type Item<'a> = &'a R;
-    const KIND: Kind = Kind::ReadEdges;
-
-    #[inline(always)]
-    unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> &'a R {
-        // SAFETY: a linked edge has a payload.
-        unsafe { (*payloads.add(at)).as_ref().unwrap_unchecked() }
-    }
-}
-
-// SAFETY: it declares the write.
-unsafe impl<R: Relation> EdgeData for &mut R {
-    type Relation = R;
-    type Item<'a> = &'a mut R;
-    const KIND: Kind = Kind::WriteEdges;
-
-    #[inline(always)]
-    unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> &'a mut R {
-        // SAFETY: a linked edge has a payload.
-        unsafe { (*payloads.add(at)).as_mut().unwrap_unchecked() }
     }
 }
 
@@ -198,9 +155,9 @@ impl SystemInfo {
     ) -> Self {
         const fn entry<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy>(_: B) -> Entry {
             // SAFETY: the executor calls this for a `W`, under the plan that `ACCESS` went into.
-            Entry::Shared(|frame, first_slot| unsafe {
-                dispatch!(frame.wide, WIDE => {
-                    let mut held = W::hold(&mut Fetch::for_system(frame, first_slot));
+            Entry::Shared(|frame, first_slot, columns| unsafe {
+                dispatch!(frame.wide, WIDE, [frame, first_slot, columns], |frame, first_slot, columns| {
+                    let mut held = W::hold(&mut Fetch::for_system(frame, first_slot, columns));
                     let outcome = conjure::<B>()(P::item(&mut held));
                     P::finish(held);
                     outcome.passed()
@@ -237,9 +194,9 @@ impl SystemInfo {
             B: for<'a> Fn(D::Item<'a>, P::Item<'a>) + Copy,
         {
             // SAFETY: the executor calls this for a `W`, under the plan that the access went into.
-            Entry::Shared(|frame, first_slot| unsafe {
-                dispatch!(frame.wide, WIDE => {
-                    let fetch = &mut Fetch::for_system(frame, first_slot);
+            Entry::Shared(|frame, first_slot, columns| unsafe {
+                dispatch!(frame.wide, WIDE, [frame, first_slot, columns], |frame, first_slot, columns| {
+                    let fetch = &mut Fetch::for_system(frame, first_slot, columns);
                     let (selection, mut held) = (Selection::<D, F>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
                     run_all::<D, F, SystemLoop<W, D, F, P>, WIDE>(
                         selection,
@@ -273,8 +230,8 @@ impl SystemInfo {
             B: for<'a> Fn(D::Item<'a>, P::Item<'a>) + Copy,
         {
             // SAFETY: the executor calls this for a `W`, under the plan that the access went into.
-            Entry::Shared(|frame, first_slot| unsafe {
-                let fetch = &mut Fetch::for_system(frame, first_slot);
+            Entry::Shared(|frame, first_slot, columns| unsafe {
+                let fetch = &mut Fetch::for_system(frame, first_slot, columns);
                 let selection = Selection::<D, F>::new::<W>(fetch);
                 let split =
                     Split::<W, P, B> { world: PhantomData, held: <W as HasParam<P>>::hold(fetch), body: conjure() };
@@ -288,40 +245,41 @@ impl SystemInfo {
     }
 
     /// A system that runs once per edge whose source matches `D` and `F`, and whose target matches `T`.
-    pub const fn edges<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param>(
+    pub const fn edges<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param + 'static>(
         label: Label,
         body: impl for<'a> Fn(E::Item<'a>, D::Item<'a>, T::Item<'a>, P::Item<'a>) + Copy,
     ) -> Self
     where
         W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
     {
-        const fn entry<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param, B>(_: B) -> Entry
+        const fn entry<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param + 'static, B>(
+            _: B,
+        ) -> Entry
         where
             W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
             B: for<'a> Fn(E::Item<'a>, D::Item<'a>, T::Item<'a>, P::Item<'a>) + Copy,
         {
             // SAFETY: the executor calls this for a `W`, under the plan that the access went into.
-            // Each item ends with its call, and the payloads are apart from the graph.
-            Entry::Shared(|frame, first_slot| unsafe {
-                let fetch = &mut Fetch::for_system(frame, first_slot);
-                let sources = Selection::<D, (F, With<Outgoing<E::Relation>>)>::new::<W>(fetch);
-                let (targets, mut held) = (Selection::<T, ()>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
-                let edges =
-                    fetch.core.relations[<W as HasRelation<E::Relation>>::ID].cell::<Edges<E::Relation>>().read();
-                let payloads = edges.payloads.as_ptr().cast_mut();
-                for span in sources.spans() {
-                    let at = At::<D>::new(sources.data, span);
-                    for bit in ones(span.mask) {
-                        for edge in edges.graph.around(Side::Source, fetch.core.entities.at(span.index(bit))) {
-                            if let Some((target, target_bit)) = targets.find(edges.graph.edges[edge].target) {
-                                let (source, target) = (D::item(at, bit), T::item(target, target_bit));
-                                conjure::<B>()(E::item(payloads, edge), source, target, P::item(&mut held));
-                            }
-                        }
-                    }
-                }
-                F::finish(sources.filter.0);
-                P::finish(held);
+            // Each item ends with its call.
+            Entry::Shared(|frame, first_slot, columns| unsafe {
+                dispatch!(frame.wide, WIDE, [frame, first_slot, columns], |frame, first_slot, columns| {
+                    let fetch = &mut Fetch::for_system(frame, first_slot, columns);
+                    let sources = Selection::<D, (F, With<Outgoing<E::Relation>>)>::new::<W>(fetch);
+                    let (targets, mut held) = (Selection::<T, ()>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
+                    let edges = fetch.core.edges::<E::Relation>(<W as HasRelation<E::Relation>>::ID);
+                    run_edges::<E, D, F, T>(
+                        edges,
+                        sources,
+                        targets,
+                        #[inline(always)]
+                        |edge, source, target| {
+                            let held: *mut P::Held = &mut held;
+                            conjure::<B>()(edge, source, target, P::item(&mut *held));
+                        },
+                    );
+                    F::finish(sources.filter.0);
+                    P::finish(held);
+                });
                 true
             })
         }

@@ -4,7 +4,7 @@ use super::{CommandBuffer, Kind};
 use crate::cell::{Erased, Guarded};
 use crate::change::Role;
 use crate::schedule::Plan;
-use crate::storage::ColumnView;
+use crate::storage::{Column, ColumnView};
 use crate::world::{Core, Has, StreamId};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -92,6 +92,7 @@ impl ScheduleState {
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub(crate) core: *mut Core,
+    pub(crate) columns: *const Column,
     /// The slots of the running schedule.
     pub(crate) slots: *const Guarded<Slot>,
     pub(crate) context: *mut (),
@@ -103,6 +104,7 @@ pub struct Frame {
 /// Where parameters take their parts of the world from. The lifetimes are those of the run.
 pub struct Fetch {
     pub(crate) core: &'static Core,
+    columns: *const Column,
     next_slot: *const Guarded<Slot>,
     pub(crate) context: *mut (),
     pub(crate) shared: bool,
@@ -110,12 +112,13 @@ pub struct Fetch {
 
 impl Fetch {
     /// # Safety
-    /// The system whose slots start at `first_slot` is starting, and nothing fetched outlives its run.
+    /// The system whose slots start at `first_slot` is starting, nothing fetched outlives its run, and
+    /// `columns` is that of the frame.
     #[inline(always)]
-    pub(crate) unsafe fn for_system(frame: &Frame, first_slot: usize) -> Self {
+    pub(crate) unsafe fn for_system(frame: &Frame, first_slot: usize, columns: *const Column) -> Self {
         // SAFETY: same contract.
         let (core, next_slot) = unsafe { (&*frame.core, frame.slots.add(first_slot)) };
-        Self { core, next_slot, context: frame.context, shared: frame.shared }
+        Self { core, columns, next_slot, context: frame.context, shared: frame.shared }
     }
 
     /// # Safety
@@ -124,7 +127,13 @@ impl Fetch {
     pub(crate) unsafe fn for_world(core: &Core) -> Self {
         // SAFETY: same contract.
         let core = unsafe { &*core::ptr::from_ref(core) };
-        Self { core, next_slot: core::ptr::null(), context: core::ptr::null_mut(), shared: false }
+        Self {
+            core,
+            columns: core.storage.columns.as_ptr(),
+            next_slot: core::ptr::null(),
+            context: core::ptr::null_mut(),
+            shared: false,
+        }
     }
 
     /// # Safety
@@ -144,6 +153,6 @@ impl Fetch {
     #[inline(always)]
     pub(crate) unsafe fn column<W: Has<T>, T>(&self) -> ColumnView<'static> {
         // SAFETY: same contract.
-        unsafe { self.core.column::<W, T>() }
+        unsafe { ColumnView { column: &*self.columns.add(W::ID), ..self.core.column::<W, T>() } }
     }
 }

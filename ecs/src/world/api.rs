@@ -41,7 +41,7 @@ pub trait World: Declared {
     /// [`Error::Dead`]
     #[inline(always)]
     fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
-        Core::of_mut(self).despawn(entity)
+        Core::of_mut(self).despawn(entity, const { Self::CATALOG.stride() })
     }
 
     /// Despawns every entity. Hooks run and removals are reported; resources and events stay.
@@ -57,6 +57,17 @@ pub trait World: Declared {
     fn insert(&mut self, entity: Entity, bundle: impl Bundle<Self>) -> Result<(), Error> {
         // SAFETY: this is the core of a `Self`.
         unsafe { Core::of_mut(self).insert::<Self, _>(entity, bundle) }
+    }
+
+    /// [`insert`](Self::insert) for each pair in turn. It is faster where neighbouring entities follow each other.
+    ///
+    /// # Errors
+    /// [`Error::Dead`] for the first such entity. The pairs before it are inserted, and those after it
+    /// stay in the iterator.
+    #[inline]
+    fn insert_batch(&mut self, items: impl IntoIterator<Item = (Entity, impl Bundle<Self>)>) -> Result<(), Error> {
+        // SAFETY: this is the core of a `Self`.
+        unsafe { Core::of_mut(self).insert_batch::<Self, _>(items.into_iter()) }
     }
 
     /// Overwrites a component that the entity has.
@@ -87,6 +98,20 @@ pub trait World: Declared {
     {
         // SAFETY: this is the core of a `Self`.
         unsafe { Core::of_mut(self).remove::<Self, T>(entity) }
+    }
+
+    /// [`remove`](Self::remove) for each entity in turn. It is faster where neighbours follow each other.
+    ///
+    /// # Errors
+    /// [`Error::Dead`] or [`Error::Missing`] for the first such entity. Those before it have lost the
+    /// component, and those after it stay in the iterator.
+    #[inline]
+    fn remove_batch<T: Component>(&mut self, entities: impl IntoIterator<Item = Entity>) -> Result<(), Error>
+    where
+        Self: Has<T>,
+    {
+        // SAFETY: this is the core of a `Self`.
+        unsafe { Core::of_mut(self).remove_batch::<Self, T>(entities.into_iter()) }
     }
 
     /// Removes a component and returns it. `None`, with nothing changed, if the entity is dead or

@@ -9,7 +9,7 @@ use crate::system::{Access, Kind, Use};
 use crate::tuples::for_tuples;
 
 /// The most components in one bundle.
-pub(crate) const MAX_BUNDLE: usize = 64;
+const MAX_BUNDLE: usize = 64;
 
 /// Components that world `W` lists: one component, a tuple of up to 12 bundles, or a struct with
 /// [`#[derive(Bundle)]`](macro@crate::Bundle). One that has a component twice does not build.
@@ -166,5 +166,39 @@ impl BundleInfo {
     pub(crate) fn kind<W: Declared, B: Bundle<W>>(allocator: &mut Allocator) -> usize {
         let info = Self::of::<W, B>();
         allocator.kind(info.key, info.ids())
+    }
+}
+
+/// The memory of one block in each column of a plain bundle, in the bundle's order.
+pub(super) struct Starts([*mut u8; MAX_BUNDLE]);
+
+impl Starts {
+    #[inline(always)]
+    pub(super) fn of<W: Declared, B: Bundle<W>>(mut start_of: impl FnMut(usize) -> *mut u8) -> Self {
+        let mut starts = [core::ptr::null_mut(); MAX_BUNDLE];
+        for (start, &id) in starts.iter_mut().zip(BundleInfo::of::<W, B>().ids()) {
+            *start = start_of(id);
+        }
+        Self(starts)
+    }
+
+    /// # Safety
+    /// These are the starts of `B`, and the slot is free in each.
+    #[inline(always)]
+    pub(super) unsafe fn write<W, B: Bundle<W>>(&self, slot: usize, bundle: B) {
+        struct Writer<'a> {
+            starts: &'a Starts,
+            slot: usize,
+            position: usize,
+        }
+        impl<W> Sink<W> for Writer<'_> {
+            #[inline(always)]
+            fn put<T: Component>(&mut self, value: T) {
+                // SAFETY: the contract of `write`.
+                unsafe { self.starts.0[self.position].cast::<T>().add(self.slot).write(value) };
+                self.position += 1;
+            }
+        }
+        bundle.put(&mut Writer { starts: self, slot, position: 0 });
     }
 }

@@ -4,7 +4,7 @@ use super::{Bundle, Core, Has, Hook};
 use crate::cell::Erased;
 use crate::relation::{Edges, Side};
 use crate::schedule::{Message, repeat};
-use crate::storage::{ComponentInfo, HookFn, Place, ReplaceHookFn, Required, Storable};
+use crate::storage::{ComponentInfo, HookFn, Place, ReplaceHookFn, Required, Site, Storable};
 use crate::stream::{AnyStream, Stream};
 use crate::{Component, Entity, Relation};
 use alloc::boxed::Box;
@@ -36,6 +36,17 @@ impl Catalog {
     #[must_use]
     pub const fn data(&self) -> usize {
         self.components.len() + self.resources.len() + self.events.len() + self.relations.len() + 1
+    }
+
+    /// How many words it takes to have a bit for each column.
+    pub(crate) const fn stride(&self) -> usize {
+        self.components.len().div_ceil(64)
+    }
+
+    pub(crate) const fn site(&self, id: usize) -> Site {
+        let place = self.components[id].place;
+        let members = if let Place::Group(group) = place { self.groups[group as usize].columns } else { &[] };
+        Site { id, place, members, components: self.components }
     }
 
     /// The column of a relation's marker for one side.

@@ -2,6 +2,7 @@
 
 use super::Core;
 use super::catalog::Marker;
+use crate::bits::bit;
 use crate::relation::{Edges, Side};
 use crate::{Entity, Error, Relation, Relations};
 
@@ -86,7 +87,7 @@ impl Core {
             let (source, target, payload) = self.edges_mut::<R>(id).unlink(at);
             for (side, entity) in [(Side::Source, source), (Side::Target, target)] {
                 if self.edges::<R>(id).graph.degree(side, entity) == 0 {
-                    self.storage.forget(self.catalog.marker(id, side), entity.slot());
+                    self.storage.forget(self.catalog.marker(id, side), entity.slot() / 64, bit(entity.slot()));
                 }
             }
             if let Some(log) = &mut self.storage.columns[self.catalog.marker(id, Side::Target)].log {

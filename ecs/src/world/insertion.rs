@@ -1,20 +1,9 @@
 //! Spawning, inserting and overwriting. Each unsafe method requires that this is the core of a `W`.
 
-use super::bundle::MAX_BUNDLE;
-use super::{Bundle, BundleInfo, Catalog, Core, Declared, Has, Sink};
-use crate::bits::{bit, first_run, ones, run_mask};
-use crate::query::width::dispatch;
-use crate::storage::{Place, Site};
+use super::bundle::Starts;
+use super::{Bundle, BundleInfo, Core, Declared, Has, Sink};
+use crate::bits::{bit, lowest, ones};
 use crate::{Component, Entity, Error, Mut};
-use alloc::vec::Vec;
-
-impl Catalog {
-    pub(crate) const fn site(&self, id: usize) -> Site {
-        let place = self.components[id].place;
-        let members = if let Place::Group(group) = place { self.groups[group as usize].columns } else { &[] };
-        Site { id, place, members, components: self.components }
-    }
-}
 
 /// Stores each component for one living entity. `NEW` says that the entity has none yet.
 struct Inserter<'a, const NEW: bool> {
@@ -51,126 +40,48 @@ impl<W, const NEW: bool> Sink<W> for Inserter<'_, NEW> {
     }
 }
 
-/// Writes each component to one slot of the blocks that `starts` names.
-struct SlotWriter<'a> {
-    starts: &'a [*mut u8; MAX_BUNDLE],
-    slot: usize,
-    position: usize,
-}
-
-impl<W> Sink<W> for SlotWriter<'_> {
-    #[inline(always)]
-    fn put<T: Component>(&mut self, value: T) {
-        // SAFETY: `fill_block` found the blocks in the bundle's order, and the slot is free.
-        unsafe { self.starts[self.position].cast::<T>().add(self.slot).write(value) };
-        self.position += 1;
-    }
-}
-
-/// Brings the entities that were written to a block to life, also if the iterator panics.
-struct FilledBlock<'a> {
-    core: &'a mut Core,
-    ids: &'a [usize],
-    block: usize,
-    start: usize,
-    /// At least 1 by the time that anything can panic.
-    len: usize,
-}
-
-impl Drop for FilledBlock<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.core.activate_block(self.ids, self.block, run_mask(self.start, self.len));
-    }
-}
-
 impl Core {
     #[inline(always)]
     pub(crate) unsafe fn spawn<W: Declared, B: Bundle<W>>(&mut self, bundle: B) -> Entity {
         let allocator = self.entities.allocator.get_mut();
         let kind = BundleInfo::kind::<W, B>(allocator);
-        let index = allocator.allocate(kind);
-        let entity = self.entities.living(index);
+        let (block, mask) = allocator.allocate(kind);
         // SAFETY: the index was just allocated.
-        unsafe { self.spawn_at::<W, B>(entity, bundle) };
-        entity
+        unsafe { self.spawn_at::<W, B>(block, mask, bundle) }
     }
 
     /// # Safety
-    /// The entity was allocated by this world, and has not been brought to life.
+    /// `mask` has one bit, whose index was allocated by this world and has not been brought to life.
     #[inline(always)]
-    pub(crate) unsafe fn spawn_at<W: Declared, B: Bundle<W>>(&mut self, entity: Entity, bundle: B) {
-        self.entities.activate(entity.slot() / 64, bit(entity.slot()), 1);
-        // SAFETY: the entity is alive now, with no components.
-        unsafe { self.put_bundle::<W, B, true>(entity, bundle) }
-    }
-
-    #[inline]
-    pub(crate) unsafe fn spawn_batch<W: Declared, B: Bundle<W>>(
-        &mut self,
-        mut bundles: impl Iterator<Item = B>,
-    ) -> Vec<Entity> {
-        let (info, expected) = (BundleInfo::of::<W, B>(), bundles.size_hint().0);
-        let mut entities = Vec::with_capacity(expected);
-        if !info.is_plain {
-            // SAFETY: same contract.
-            entities.extend(bundles.map(|bundle| unsafe { self.spawn::<W, B>(bundle) }));
-            return entities;
-        }
-        let (core, list) = (&mut *self, &mut entities);
-        // SAFETY: same contract, the bundle is plain, and `wide` is only set if the processor allows it.
+    pub(crate) unsafe fn spawn_at<W: Declared, B: Bundle<W>>(&mut self, block: usize, mask: u64, bundle: B) -> Entity {
+        self.entities.activate(block, mask, 1);
+        // SAFETY: the entity is alive now, with no components. Nothing between occupying and writing can panic.
         unsafe {
-            dispatch!(core.wide, WIDE => {
-                while let Some(first) = bundles.next()
-                    && core.fill_block::<W, B>(first, &mut bundles, list)
-                {}
-            });
-        }
-        entities
-    }
-
-    /// Spawns into one run of free indices of a block, and tells whether the iterator may have more.
-    #[inline(always)]
-    unsafe fn fill_block<W: Declared, B: Bundle<W>>(
-        &mut self,
-        first: B,
-        bundles: &mut impl Iterator<Item = B>,
-        entities: &mut Vec<Entity>,
-    ) -> bool {
-        let (ids, allocator) = (BundleInfo::of::<W, B>().ids(), self.entities.allocator.get_mut());
-        let kind = BundleInfo::kind::<W, B>(allocator);
-        let (block, free) = allocator.vacancies(kind);
-        let (start, room) = first_run(free);
-        let expected = bundles.size_hint().0 / 64 + 1;
-        let mut starts = [core::ptr::null_mut(); MAX_BUNDLE];
-        for (start, &id) in starts.iter_mut().zip(ids) {
-            *start = self.storage.columns[id].blocks.obtain_first_of(block, expected);
-        }
-        let mut guard = FilledBlock { core: self, ids, block, start, len: 0 };
-        let (mut bundle, mut slot) = (first, start);
-        let more = loop {
-            bundle.put(&mut SlotWriter { starts: &starts, slot, position: 0 });
-            slot += 1;
-            guard.len += 1;
-            if slot == start + room {
-                break true;
+            let entity = self.entities.in_use(block * 64 + lowest(mask));
+            if const { BundleInfo::of::<W, B>().is_plain } {
+                self.occupy_for::<W, B>(block, mask);
+                Starts::of::<W, B>(|id| self.storage.columns.get_unchecked(id).blocks.start(block))
+                    .write(lowest(mask), bundle);
+            } else {
+                self.put_bundle::<W, B, true>(entity, bundle);
             }
-            let Some(next) = bundles.next() else { break false };
-            bundle = next;
-        };
-        guard.core.entities.list(block * 64 + start, guard.len, entities);
-        more
+            entity
+        }
     }
 
-    /// `filled` is not zero, and its values have been written to the block of each column of `ids`.
-    fn activate_block(&mut self, ids: &[usize], block: usize, filled: u64) {
-        self.entities.allocator.get_mut().claim(block, filled);
-        self.entities.activate(block, filled, filled.count_ones() as usize);
-        for &id in ids {
-            // SAFETY: the ids are of this world, and `occupy` makes room for the marks.
-            unsafe {
-                self.storage.occupy(id, block, filled);
-                self.storage.columns[id].tracker.mark_inserted(block, filled);
+    /// Makes the components of a plain bundle present, and marks them as inserted.
+    ///
+    /// # Safety
+    /// `mask` has living entities only, at least one. Their slots are filled before anything reads them.
+    #[inline(always)]
+    pub(super) unsafe fn occupy_for<W: Declared, B: Bundle<W>>(&mut self, block: usize, mask: u64) {
+        let ids = BundleInfo::of::<W, B>().ids();
+        // SAFETY: the ids are of this world, and occupying a block makes room for its marks.
+        unsafe {
+            self.storage.occupy_all(ids, const { W::CATALOG.stride() }, block, mask);
+            let columns = &mut *self.storage.columns;
+            if ids.iter().fold(false, |any, &id| any | columns.get_unchecked(id).tracker.tracks_insertions) {
+                ids.iter().for_each(|&id| columns.get_unchecked_mut(id).tracker.mark_inserted(block, mask));
             }
         }
     }

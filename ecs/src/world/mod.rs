@@ -1,6 +1,7 @@
 //! The world: its state, its methods, and what `world!` says about it.
 
 mod api;
+mod batch;
 mod bundle;
 #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
 mod catalog;

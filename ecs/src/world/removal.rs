@@ -1,9 +1,9 @@
 //! Removing components and despawning entities.
 
 use super::{Core, Has};
-use crate::bits::ones;
+use crate::bits::{bit, ones};
 use crate::cell::Defer;
-use crate::storage::Site;
+use crate::storage::{Place, Site};
 use crate::{Component, Entity, Error};
 
 impl Core {
@@ -27,6 +27,14 @@ impl Core {
     }
 
     /// # Safety
+    /// Column `id` holds `T`, and has a value for the entity.
+    #[inline(never)]
+    unsafe fn extract_anywhere<T: Component>(&mut self, id: usize, entity: Entity) -> Option<T> {
+        // SAFETY: same contract.
+        unsafe { self.extract(self.catalog.site(id), entity) }
+    }
+
+    /// # Safety
     /// Column `id` holds `T`.
     #[inline(always)]
     unsafe fn log_removal<T>(&mut self, id: usize, entity: Entity, last: Option<T>) {
@@ -45,7 +53,10 @@ impl Core {
     pub(crate) unsafe fn evict<T: Component>(&mut self, id: usize, entity: Entity) {
         // SAFETY: same contract.
         unsafe {
-            let last = self.extract::<T>(self.catalog.site(id), entity);
+            let last = match self.storage.columns.get_unchecked(id).info.place {
+                place @ Place::Blocks => self.extract::<T>(Site { id, place, members: &[], components: &[] }, entity),
+                _ => self.extract_anywhere::<T>(id, entity),
+            };
             self.log_removal(id, entity, last);
         }
     }
@@ -97,20 +108,21 @@ impl Core {
         }
     }
 
+    /// Despawns an entity and then, breadth first, those that its relations take with it.
+    /// `stride` is that of the catalog, for the caller to pass as a constant.
     #[inline(always)]
-    pub(crate) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+    pub(crate) fn despawn(&mut self, entity: Entity, stride: usize) -> Result<(), Error> {
         self.entities.check(entity)?;
-        if !self.has_remove_hooks && self.storage.forget_all(entity.slot()) {
-            self.entities.free(entity.slot());
+        if self.despawns_reach_further {
+            self.despawn_with_followers(entity);
         } else {
-            self.despawn_with_care(entity);
+            self.dismantle(entity, stride);
         }
         Ok(())
     }
 
-    /// Despawns an entity and then, breadth first, those that its relations take with it.
     #[inline(never)]
-    fn despawn_with_care(&mut self, first: Entity) {
+    fn despawn_with_followers(&mut self, first: Entity) {
         let this: *mut Self = self;
         // SAFETY: the guard only runs while unwinding, when the loop below no longer uses `self`.
         let on_panic = Defer::new(move || unsafe { (*this).doomed.clear() });
@@ -119,38 +131,62 @@ impl Core {
         let mut next = Some(first);
         while let Some(entity) = next {
             if core.entities.contains(entity) {
-                core.strip(entity);
-                core.entities.free(entity.slot());
+                core.run_remove_hooks(entity);
+                core.dismantle(entity, core.storage.stride);
             }
             next = core.doomed.pop_front();
         }
         on_panic.cancel();
     }
 
-    /// Runs the hooks of a living entity while it is whole, and then removes all that it has.
-    fn strip(&mut self, entity: Entity) {
-        if self.has_remove_hooks {
-            self.for_each_column_of(entity, |core, id| {
-                if let Some(hook) = core.catalog.components[id].on_remove {
-                    // SAFETY: the value is present, and a hook can neither move nor write components.
-                    unsafe {
-                        let value = core.storage.view(id).locate_bytes(entity.slot());
-                        hook(core, entity, value);
-                    }
-                }
-            });
+    /// Runs the hooks of a living entity while it is whole.
+    #[inline(always)]
+    fn run_remove_hooks(&mut self, entity: Entity) {
+        if !self.has_remove_hooks {
+            return;
         }
-        // SAFETY: the function is the column's own, and the value is present.
-        self.for_each_column_of(entity, |core, id| unsafe { (core.catalog.components[id].evict)(core, id, entity) });
+        self.for_each_column_near(entity, self.storage.stride, |core, id| {
+            if let Some(hook) = core.catalog.components[id].on_remove
+                && core.storage.columns[id].present.has(entity.slot())
+            {
+                // SAFETY: the value is present, and a hook can neither move nor write components.
+                unsafe {
+                    let value = core.storage.view(id).locate_bytes(entity.slot());
+                    hook(core, entity, value);
+                }
+            }
+        });
     }
 
-    #[inline]
-    fn for_each_column_of(&mut self, entity: Entity, mut visit: impl FnMut(&mut Self, usize)) {
-        for word in 0..self.storage.stride {
-            for id in ones(self.storage.touched(entity.slot() / 64, word)).map(|bit| word * 64 + bit) {
-                if self.storage.columns[id].present.has(entity.slot()) {
-                    visit(self, id);
+    /// Removes all that a living entity has, and ends its life.
+    #[inline(always)]
+    fn dismantle(&mut self, entity: Entity, stride: usize) {
+        let (block, mask) = (entity.slot() / 64, bit(entity.slot()));
+        self.for_each_column_near(
+            entity,
+            stride,
+            #[inline(always)]
+            // SAFETY: the column has room for the block. Evicting from other columns can only have emptied
+            // it if it marks edges, and then it is not forgettable. `evict` is the column's own.
+            |core, id| unsafe {
+                let column = core.storage.columns.get_unchecked(id);
+                if column.forgettable {
+                    core.storage.forget(id, block, mask);
+                } else if column.present.word_unchecked(block) & mask != 0 {
+                    (column.info.evict)(core, id, entity);
                 }
+            },
+        );
+        self.entities.free(entity.slot());
+    }
+
+    /// Visits the columns that have some value in the entity's block.
+    #[inline(always)]
+    fn for_each_column_near(&mut self, entity: Entity, stride: usize, mut visit: impl FnMut(&mut Self, usize)) {
+        for word in 0..stride {
+            let Some(touched) = self.storage.touched(entity.slot() / 64, stride) else { break };
+            for id in ones(touched[word]).map(|bit| word * 64 + bit) {
+                visit(self, id);
             }
         }
     }
@@ -159,7 +195,7 @@ impl Core {
     pub(crate) fn clear(&mut self) {
         for block in 0..self.entities.alive.blocks() {
             while let word @ 1.. = self.entities.alive.word(block) {
-                _ = self.despawn(self.entities.at(block * 64 + word.trailing_zeros() as usize));
+                _ = self.despawn(self.entities.at(block * 64 + word.trailing_zeros() as usize), self.storage.stride);
             }
         }
     }

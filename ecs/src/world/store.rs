@@ -75,6 +75,8 @@ pub struct Core {
     /// Whether there is anything to do between stages or ticks.
     pub(crate) has_chores: bool,
     pub(crate) has_remove_hooks: bool,
+    /// Whether a despawn may run hooks or cut edges.
+    pub(crate) despawns_reach_further: bool,
     /// The columns that keep stamps.
     pub(crate) stamped: Box<[usize]>,
     /// The slot of each `Local` in the order of a `Visit`; `None` for a system's further mentions.
@@ -95,6 +97,7 @@ impl Core {
     pub(crate) fn new(catalog: &'static Catalog, plans: &'static [&'static Plan], initialize: bool) -> Self {
         let components = catalog.components;
         let stamped: Box<[usize]> = (0..components.len()).filter(|&id| components[id].tracking.stamped).collect();
+        let has_remove_hooks = components.iter().any(|info| info.on_remove.is_some());
         let resource = |value| Guarded::new(ResourceCell { value, booked: 1, written: false });
         let mut core = Self {
             storage: Storage::new(
@@ -120,7 +123,8 @@ impl Core {
             #[cfg(feature = "parallel")]
             verdicts: Default::default(),
             has_chores: !catalog.sectors.is_empty() || !stamped.is_empty(),
-            has_remove_hooks: components.iter().any(|info| info.on_remove.is_some()),
+            has_remove_hooks,
+            despawns_reach_further: has_remove_hooks || !catalog.relations.is_empty(),
             stamped,
             locals: plans.iter().filter(|plan| !plan.is_view).flat_map(|plan| locals_of(plan)).collect(),
             #[cfg(feature = "std")]
