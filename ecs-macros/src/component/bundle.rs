@@ -21,6 +21,15 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
             type Form = #ecs::__private::Several;
         }
 
+        // Its `drop` would run, and could panic, while an entity has only some of its components.
+        const _: () = {
+            #[allow(dead_code)]
+            trait ABundleCannotImplementDrop {}
+            #[allow(drop_bounds)]
+            impl<__T: ::core::ops::Drop> ABundleCannotImplementDrop for __T {}
+            impl #own_generics ABundleCannotImplementDrop for #name #type_generics #own_bounds {}
+        };
+
         #[automatically_derived]
         unsafe impl #impl_generics #ecs::__private::Parts<__W, #ecs::__private::Several> for #name #type_generics #where_clause {
             const IDS: #ecs::__private::Access = #ecs::__private::Access::All(&[#(<#types as #ecs::Bundle<__W>>::IDS),*]);

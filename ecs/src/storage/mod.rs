@@ -101,9 +101,12 @@ impl Storage {
             if matches!(column.info.place, Place::Blocks) {
                 column.blocks.obtain(block);
             }
+        }
+        // Only now, when nothing can fail, since the values are not written yet.
+        for &id in ids {
             self.touched[block * self.stride + id / 64] |= bit(id);
             // SAFETY: the column has grown, and `&mut self` excludes other users.
-            unsafe { column.present.open(block).update(|word| word | mask) };
+            unsafe { self.columns[id].present.open(block).update(|word| word | mask) };
         }
     }
 

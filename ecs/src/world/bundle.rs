@@ -15,7 +15,8 @@ const MAX_BUNDLE: usize = 64;
 /// [`#[derive(Bundle)]`](macro@crate::Bundle). One that has a component twice does not build.
 ///
 /// # Safety
-/// Use the derive. `put` gives the sink exactly the components of `IDS`, in that order.
+/// Use the derive. `put` gives the sink exactly the components of `IDS`, in that order, and runs no
+/// other code, which might panic.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a bundle",
     note = "put `#[derive(Component)]` or `#[derive(Bundle)]` on it; a tuple has at most 12 members, and may nest"
