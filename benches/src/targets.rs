@@ -24,6 +24,7 @@ use crate::{OURS, PLAIN};
 pub const DEFAULT: Pick = Pick::library("ours", OURS).without(TUNED).without(GROUPED).without(SECTOR).without(THREADS);
 const IN_GROUP: Pick = Pick::library("grouped", OURS).with(GROUPED).without(TUNED);
 const GROUP_ALLOWED: Pick = Pick::library("a group allowed", OURS).without(TUNED);
+const IN_BATCHES: Pick = Pick::library("in batches", OURS).with(TUNED);
 const IN_SECTOR: Pick = Pick::library("in a sector", OURS).with(SECTOR);
 const TWO_THREADS: Pick = Pick::library("two threads", OURS).with(THREADS);
 
@@ -79,7 +80,9 @@ pub const SPEED: &[Target] = &[
     row(DESPAWN, BEST_DYNAMIC, Faster(1.5)),
     row(DESPAWN_CROWDED, BEST_DYNAMIC, Faster(1.5)),
     row(ADD_REMOVE, BEST, Faster(2.5)),
+    row(ADD_REMOVE, BEST, Faster(2.5)).ours(IN_BATCHES),
     row(ADD_REMOVE_BODIES, BEST, Faster(2.5)),
+    row(ADD_REMOVE_BODIES, BEST, Faster(2.5)).ours(IN_BATCHES),
     row(GET_ONE.name, BEST, Faster(1.1)),
     row(PARTICLES, BEVY, Faster(3.0)),
     // Schedules and threads

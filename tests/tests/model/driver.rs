@@ -40,6 +40,33 @@ fn choose<T: Copy>(from: &[T], pick: Pick) -> Vec<T> {
     (0..pick.count.min(from.len())).map(|nth| from[(pick.start + nth * pick.stride) % from.len()]).collect()
 }
 
+/// Goes on after each error with what the batch left in its iterator.
+fn edit_in_batches<W: Subject>(world: &mut W, edits: &[Edit]) -> Vec<ecs::Error> {
+    let alike = |a: &Edit, b: &Edit| match (a, b) {
+        (Edit::Insert(_, a, n), Edit::Insert(_, b, m)) => (a, n) == (b, m),
+        (Edit::Remove(_, a), Edit::Remove(_, b)) => a == b,
+        _ => false,
+    };
+    let mut errors = Vec::new();
+    for batch in edits.chunk_by(alike) {
+        let mut entities = batch.iter().filter_map(|edit| match *edit {
+            Edit::Insert(entity, ..) | Edit::Remove(entity, _) => Some(entity),
+            _ => None,
+        });
+        match batch[0] {
+            Edit::Insert(_, shape, number) => errors.extend(std::iter::from_fn(|| {
+                with_shape!(shape, make => world.insert_batch(entities.by_ref().map(|it| (it, make(number))))).err()
+            })),
+            Edit::Remove(_, kind) => {
+                errors
+                    .extend(std::iter::from_fn(|| with_kind!(kind, T => world.remove_batch::<T>(&mut entities)).err()));
+            }
+            other => errors.extend(make_edit!(world, other, Ok(())).err()),
+        }
+    }
+    errors
+}
+
 impl Model {
     pub fn having(&self, test: impl Fn(&Row) -> bool) -> Vec<Entity> {
         self.rows.iter().filter(|(_, row)| test(row)).map(|(&entity, _)| entity).collect()
@@ -195,6 +222,7 @@ impl<W: Subject> Driver<W> {
         let mut errors = Vec::new();
         match route {
             Route::Direct => errors.extend(edits.iter().filter_map(|&edit| make_edit!(world, edit, Ok(())).err())),
+            Route::Batches => errors = edit_in_batches(world, &edits),
             Route::Commands => self.run_script(Script { edits: edits.clone(), ..Script::default() }),
             Route::Sender => {
                 let sender = world.command_sender();
@@ -202,7 +230,7 @@ impl<W: Subject> Driver<W> {
                 self.run_script(Script::default());
             }
         }
-        if !matches!(route, Route::Direct) {
+        if !matches!(route, Route::Direct | Route::Batches) {
             errors.extend(self.world.skipped_commands().iter().map(|skipped| skipped.error.clone()));
         }
 

@@ -40,6 +40,8 @@ pub enum Edits {
 #[derive(Clone, Copy, Debug)]
 pub enum Route {
     Direct,
+    /// As `Direct`, with neighbouring inserts or removals of one type in one call.
+    Batches,
     Commands,
     Sender,
 }
@@ -155,7 +157,7 @@ fn step() -> impl Strategy<Value = Step> {
     let spawning = select(&[Spawning::Singly, Spawning::Batch, Spawning::Batch, Spawning::Spawner][..]);
     // The largest batches reach past the 4,096 indices of one summary word.
     let count = prop_oneof![70 => 0..8usize, 69 => 50..200usize, 1 => 4000..4300usize];
-    let route = select(&[Route::Direct, Route::Direct, Route::Commands, Route::Sender][..]);
+    let route = select(&[Route::Direct, Route::Batches, Route::Commands, Route::Sender][..]);
     prop_oneof![
         12 => (spawning, shape(), count, number()).prop_map(|(how, shape, count, n)| Step::Spawn(how, shape, count, n)),
         24 => (route, prop::collection::vec(edits(), 1..4)).prop_map(|(route, edits)| Step::Edit(route, edits)),

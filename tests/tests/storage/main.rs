@@ -22,6 +22,7 @@ macro_rules! in_each_layout {
     };
 }
 
+mod batches;
 mod capacity;
 mod edge_systems;
 mod groups;

@@ -184,6 +184,21 @@ fn a_panic_in_a_split_loop_reaches_the_caller_with_the_writes_reported() {
 }
 
 #[test]
+fn a_panic_in_par_for_each_leaves_its_writes_reported() {
+    let ((mut game, ids), room) = (populated(1000), Room::default());
+    let body = |(entity, mut value): (Entity, Mut<Value>)| {
+        dawdle(entity, &room);
+        value.0 += 1;
+        assert!(entity.index() != 700, "exploded");
+    };
+    let message = pool(4).install(|| panic_of(|| game.query_mut::<(Entity, Mut<Value>)>().par_for_each(body)));
+    assert_eq!(message, "exploded");
+    let written: Vec<_> = ids.into_iter().filter(|&id| game.get::<Value>(id).unwrap().0 == 1).collect();
+    assert!(written.iter().any(|id| id.index() == 700));
+    assert_eq!(changes(&mut game), written);
+}
+
+#[test]
 fn a_cheap_loop_stays_on_the_calling_thread() {
     let (game, _) = populated(3);
     let threads = Mutex::new(Vec::new());
