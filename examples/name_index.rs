@@ -52,7 +52,7 @@ world! {
     struct Game {
         components: [#[on_add(index)] #[on_replace(rename)] #[on_remove(forget)] Name],
         resources: [NameIndex],
-        relations: [ChildOf],
+        include: [ecs::Hierarchy],
         schedules: [Tick],
     }
 }

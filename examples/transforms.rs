@@ -74,7 +74,7 @@ world! {
     struct Scene {
         components: [Relative, Absolute],
         resources: [Recomputed],
-        relations: [ChildOf],
+        include: [ecs::Hierarchy],
         schedules: [Tick],
     }
 }

@@ -3,7 +3,7 @@
 use crate::Entity;
 use core::fmt;
 
-/// Why a call failed. The call changed nothing.
+/// Why a call failed. The call changed nothing; a batch keeps what it did before the item that failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {

@@ -48,6 +48,7 @@ mod entity;
 mod error;
 #[cfg(feature = "serde")]
 mod lockstep;
+mod opaque;
 mod query;
 mod relation;
 #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
@@ -88,6 +89,8 @@ pub mod prelude {
     /// How the macros find this crate in a package that gets it through another.
     #[doc(hidden)]
     pub use crate as __ecs;
+    // Keeps the methods in scope beside a type that is itself named `World`.
+    pub use crate::World as _;
     pub use crate::{Added, Changed, Incoming, Or, Outgoing, Query, With, Without};
     pub use crate::{AddedEdges, ChildOf, Relation, Relations, RemovedEdges};
     pub use crate::{Bundle, Component, Entity, Hook, Mut, Transient, World};

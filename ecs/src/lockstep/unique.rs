@@ -4,7 +4,7 @@ use crate::schedule::{Message, repeat};
 use crate::system::{Access, Kind};
 use crate::world::Declared;
 
-/// Names beyond this many in one list go unchecked.
+/// The most names in one list.
 const CAPACITY: usize = 4096;
 
 #[derive(Clone, Copy)]
@@ -46,6 +46,9 @@ impl Claims {
                 return;
             }
         });
+        panic!(
+            "a checksum, save or delta allows 4,096 entries in each of the world's lists, and as many systems with state"
+        );
     }
 }
 

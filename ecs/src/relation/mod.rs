@@ -24,14 +24,14 @@ pub trait Relation: Storable + Sized {
 }
 
 /// The edge from a child to its parent. A child has one parent, is never its own ancestor, and is
-/// despawned with its parent. List it under `relations:` to use it.
+/// despawned with its parent. Include [`Hierarchy`] to use it.
 #[derive(crate::Relation, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[relation(one_target, acyclic, despawn_sources)]
 pub struct ChildOf;
 
 crate::module! {
-    /// A module that lists [`ChildOf`]. Libraries that both use it include this, so that it is listed once.
+    /// A module that lists [`ChildOf`]. A world and any of its libraries may all include it.
     pub trait Hierarchy { relations: [ChildOf] }
 }
 

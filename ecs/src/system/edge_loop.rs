@@ -52,6 +52,9 @@ unsafe impl<R: Relation> EdgeData for &mut R {
     }
 }
 
+/// The matches that have an edge of `R`.
+pub(super) type Sources<D, F, R> = Selection<D, (F, With<Outgoing<R>>)>;
+
 /// Calls `body` for each edge whose source and target match, by source and then by age.
 ///
 /// # Safety
@@ -60,7 +63,7 @@ unsafe impl<R: Relation> EdgeData for &mut R {
 #[inline(always)]
 pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData>(
     edges: &Edges<E::Relation>,
-    sources: Selection<D, (F, With<Outgoing<E::Relation>>)>,
+    sources: Sources<D, F, E::Relation>,
     targets: Selection<T, ()>,
     mut body: impl for<'a> FnMut(E::Item<'a>, D::Item<'a>, T::Item<'a>),
 ) {

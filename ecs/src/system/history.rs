@@ -55,7 +55,7 @@ impl<'a, T: Tracked> History<'a, T> {
         self.read(entity).map(|(_, stamp)| stamp)
     }
 
-    /// The world's [`tick`](crate::World::tick).
+    /// The world's [tick](crate::World::current_tick).
     #[must_use]
     pub fn tick(&self) -> u64 {
         self.core.tick

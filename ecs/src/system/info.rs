@@ -1,14 +1,14 @@
 //! Turns a function into a system: its accesses as data, and one monomorphized entry point.
 
-use super::edge_loop::{EdgeData, run_edges};
+use super::edge_loop::{EdgeData, Sources, run_edges};
 use super::{Access, Fetch, Frame, HasParam, Kind, Param};
+use crate::Outgoing;
 use crate::query::block_loop::{Style, run_all};
 use crate::query::spread::{Task, Work, run_split};
 use crate::query::width::dispatch;
 use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
 use crate::storage::Column;
 use crate::world::{Core, Declared, Has, HasRelation};
-use crate::{Outgoing, With};
 use core::marker::PhantomData;
 
 /// How the executor calls a system.
@@ -264,7 +264,7 @@ impl SystemInfo {
             Entry::Shared(|frame, first_slot, columns| unsafe {
                 dispatch!(frame.wide, WIDE, [frame, first_slot, columns], |frame, first_slot, columns| {
                     let fetch = &mut Fetch::for_system(frame, first_slot, columns);
-                    let sources = Selection::<D, (F, With<Outgoing<E::Relation>>)>::new::<W>(fetch);
+                    let sources = Sources::<D, F, E::Relation>::new::<W>(fetch);
                     let (targets, mut held) = (Selection::<T, ()>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
                     let edges = fetch.core.edges::<E::Relation>(<W as HasRelation<E::Relation>>::ID);
                     run_edges::<E, D, F, T>(

@@ -95,7 +95,8 @@ impl<'a, T> Local<'a, T> {
 }
 
 /// What [`World::run_with`](crate::World::run_with) was lent, which need not be `Send`.
-/// A system that takes it runs alone, on the calling thread.
+/// A system that takes it runs alone, on the calling thread. `T` holds no borrow, and is the same for
+/// all systems of a schedule.
 pub struct Ctx<'a, T> {
     value: &'a mut T,
 }

@@ -18,8 +18,9 @@ use core::marker::PhantomData;
 
 /// The methods of every type that [`world!`](crate::world) declares.
 ///
-/// They are on a trait so that the type's own `impl` is free for its user. A call that names a type
-/// which the world does not list does not compile.
+/// They are on a trait so that the type's own `impl` is free for its user. An own method with one of
+/// these names comes first, unless it takes `&mut self` and this one `&self`. A call that names a
+/// type which the world does not list does not compile.
 pub trait World: Declared {
     /// Creates an entity with the components of a bundle.
     #[inline(always)]
@@ -127,6 +128,7 @@ pub trait World: Declared {
 
     /// A component of an entity; `None` if the entity is dead or lacks it.
     #[inline(always)]
+    #[must_use]
     fn get<T: Component>(&self, entity: Entity) -> Option<&T>
     where
         Self: Has<T>,
@@ -140,6 +142,7 @@ pub trait World: Declared {
 
     /// A component of an entity, in a guard that marks it changed when it is written.
     #[inline(always)]
+    #[must_use]
     fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>>
     where
         Self: Has<T>,
@@ -153,6 +156,7 @@ pub trait World: Declared {
 
     /// Whether the entity is alive and has a `T`.
     #[inline(always)]
+    #[must_use]
     fn has<T>(&self, entity: Entity) -> bool
     where
         Self: Has<T>,
@@ -164,24 +168,28 @@ pub trait World: Declared {
 
     /// Whether the entity is alive.
     #[inline]
+    #[must_use]
     fn contains(&self, entity: Entity) -> bool {
         Core::of(self).entities.contains(entity)
     }
 
     /// The number of living entities.
     #[inline]
+    #[must_use]
     fn len(&self) -> usize {
         Core::of(self).entities.len
     }
 
     /// Whether no entity is alive.
     #[inline]
+    #[must_use]
     fn is_empty(&self) -> bool {
         World::len(self) == 0
     }
 
     /// A resource.
     #[inline]
+    #[must_use]
     fn resource<R>(&self) -> &R
     where
         Self: HasResource<R>,
@@ -192,6 +200,7 @@ pub trait World: Declared {
 
     /// A resource, in a guard that marks it changed when it is written.
     #[inline]
+    #[must_use]
     fn resource_mut<R>(&mut self) -> ResMut<'_, R>
     where
         Self: HasResource<R>,
@@ -202,6 +211,7 @@ pub trait World: Declared {
 
     /// The entities that have the read-only data `D`.
     #[inline]
+    #[must_use]
     fn query<D: ReadOnlyData>(&self) -> Query<'_, D>
     where
         Self: HasData<D>,
@@ -211,6 +221,7 @@ pub trait World: Declared {
 
     /// The entities that have the data `D`, which may write. Data that aliases does not build.
     #[inline]
+    #[must_use]
     fn query_mut<D: QueryData>(&mut self) -> Query<'_, D>
     where
         Self: HasData<D>,
@@ -220,6 +231,7 @@ pub trait World: Declared {
 
     /// [`query`](Self::query), kept to the entities that pass `F`.
     #[inline]
+    #[must_use]
     fn query_filtered<D: ReadOnlyData, F: Stateless>(&self) -> Query<'_, D, F>
     where
         Self: HasData<D> + HasFilter<F>,
@@ -230,6 +242,7 @@ pub trait World: Declared {
 
     /// [`query_mut`](Self::query_mut), kept to the entities that pass `F`.
     #[inline]
+    #[must_use]
     fn query_filtered_mut<D: QueryData, F: Stateless>(&mut self) -> Query<'_, D, F>
     where
         Self: HasData<D> + HasFilter<F>,
@@ -284,6 +297,7 @@ pub trait World: Declared {
 
     /// The edges of a relation.
     #[inline]
+    #[must_use]
     fn relations<R: Relation>(&self) -> Relations<'_, R>
     where
         Self: HasRelation<R>,
@@ -312,6 +326,7 @@ pub trait World: Declared {
     }
 
     /// The order in which a schedule's systems run, and why.
+    #[must_use]
     fn plan<S>(&self) -> SchedulePlan
     where
         Self: Plans<S>,
@@ -321,17 +336,20 @@ pub trait World: Declared {
 
     /// How many runs of schedules have started. Nested runs count, and views do not.
     #[inline]
-    fn tick(&self) -> u64 {
+    #[must_use]
+    fn current_tick(&self) -> u64 {
         Core::of(self).tick
     }
 
     /// The commands that could not be applied in the last run and the runs nested in it.
+    #[must_use]
     fn skipped_commands(&self) -> &[SkippedCommand] {
         &Core::of(self).skipped
     }
 
     /// A number that rises with each change to a `versioned` component or one of its tracked
     /// fields; `None` if the entity is dead or lacks it. A restore sets it back.
+    #[must_use]
     fn version<T: Tracked<Component: Versioned>>(&self, entity: Entity) -> Option<u64>
     where
         Self: Has<T::Component>,
@@ -340,8 +358,9 @@ pub trait World: Declared {
         unsafe { History::<T>::new::<Self>(Core::of(self)) }.version(entity)
     }
 
-    /// The [`tick`](Self::tick) of the last change to a `stamped` component or one of its tracked
+    /// The [tick](Self::current_tick) of the last change to a `stamped` component or one of its tracked
     /// fields; `None` if the entity is dead or lacks it.
+    #[must_use]
     fn stamp<T: Tracked<Component: Stamped>>(&self, entity: Entity) -> Option<u64>
     where
         Self: Has<T::Component>,
@@ -351,6 +370,7 @@ pub trait World: Declared {
     }
 
     /// A copy of the whole state, to [`restore`](Self::restore) later.
+    #[must_use]
     fn snapshot(&self) -> Snapshot<Self>
     where
         Self: Rollback,
@@ -383,6 +403,7 @@ pub trait World: Declared {
     /// # Panics
     /// If the `Serialize` of a value fails.
     #[cfg(feature = "serde")]
+    #[must_use]
     fn checksum(&self) -> u64
     where
         Self: Checksum,
@@ -396,6 +417,7 @@ pub trait World: Declared {
     /// # Panics
     /// If the `Serialize` of a value fails.
     #[cfg(feature = "serde")]
+    #[must_use]
     fn diff(&self, other: &Self) -> Option<Difference>
     where
         Self: Checksum,
@@ -405,6 +427,7 @@ pub trait World: Declared {
 
     /// All that decides the world's future, for any serde format: `postcard::to_allocvec(&game.save())`.
     #[cfg(feature = "serde")]
+    #[must_use]
     fn save(&self) -> Save<'_, Self>
     where
         Self: Persist,
@@ -444,6 +467,7 @@ pub trait World: Declared {
     /// What was added, changed and removed since `reader` last asked. From the first call on, the
     /// world marks writes to every component.
     #[cfg(feature = "serde")]
+    #[must_use]
     fn delta(&mut self, reader: &mut DeltaReader<Self>) -> Delta<Self>
     where
         Self: Replicate,
@@ -467,6 +491,7 @@ pub trait World: Declared {
     }
 
     /// A group, named by its members in the listed order.
+    #[must_use]
     fn group<M: Members>(&self) -> Group<'_, M>
     where
         Self: HasGroup<M>,
@@ -475,6 +500,7 @@ pub trait World: Declared {
     }
 
     /// A group, to write or sort.
+    #[must_use]
     fn group_mut<M: Members>(&mut self) -> GroupMut<'_, M>
     where
         Self: HasGroup<M>,
@@ -483,6 +509,7 @@ pub trait World: Declared {
     }
 
     /// A sector, named by its members in the listed order.
+    #[must_use]
     fn sector<M: Members>(&self) -> Sector<'_, M>
     where
         Self: HasSector<M>,
@@ -491,6 +518,7 @@ pub trait World: Declared {
     }
 
     /// A sector, to compact or pin.
+    #[must_use]
     fn sector_mut<M: Members>(&mut self) -> SectorMut<'_, M>
     where
         Self: HasSector<M>,
@@ -511,22 +539,27 @@ pub trait World: Declared {
     }
 
     /// Memory and occupancy per component.
+    #[must_use]
     fn memory(&self) -> MemoryReport {
         Core::of(self).memory()
     }
 
-    /// Prints an entity with the names of its components, as in `Entity(3v1) {Position, Health}`.
+    /// A value that `{:?}` shows as the entity with the names of its components:
+    /// `Entity(3v1) {Position, Health}`.
+    #[must_use]
     fn inspect(&self, entity: Entity) -> impl fmt::Debug {
         Core::of(self).inspect(entity)
     }
 
     /// Chooses the instruction set for this world's systems. A new world uses the widest, unless the
-    /// environment variable `ECS_VECTOR_WIDTH` is `baseline`.
+    /// environment variable `ECS_VECTOR_WIDTH` is `baseline`; with any other value but `widest`, making
+    /// a world panics.
     fn set_vector_width(&mut self, width: VectorWidth) {
         Core::of_mut(self).wide = width == VectorWidth::Widest && width::is_available();
     }
 
     /// What this world's systems run with: `Baseline` also if the processor has nothing wider.
+    #[must_use]
     fn vector_width(&self) -> VectorWidth {
         if Core::of(self).wide { VectorWidth::Widest } else { VectorWidth::Baseline }
     }
@@ -538,6 +571,7 @@ pub trait World: Declared {
 
     /// A handle through which other threads can queue commands for this world.
     #[cfg(feature = "std")]
+    #[must_use]
     fn command_sender(&mut self) -> super::CommandSender<Self> {
         super::CommandSender::new(self)
     }

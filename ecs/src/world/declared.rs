@@ -10,7 +10,8 @@ use crate::{Incoming, Outgoing};
 /// The type is a transparent wrapper of `Store<Self>`, and the constants are its own.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a world",
-    note = "a `&mut` parameter without an attribute takes the whole world; for a component, write `#[write] x: &mut {Self}`"
+    note = "a `&mut` parameter without an attribute takes the whole world; for a component, write `#[write] x: &mut {Self}`",
+    note = "for a resource, take `ResMut<{Self}>`"
 )]
 pub unsafe trait Declared: Sized + Send + Sync + 'static {
     /// A hash of the place of its declaration.

@@ -23,7 +23,7 @@ impl<W: Declared + Visit<W, Copier>> Rollback for W {}
 pub struct Snapshot<W>(pub(crate) Box<Store<W>>);
 
 impl<W> Snapshot<W> {
-    /// The world's [`tick`](crate::World::tick) when it was taken.
+    /// The world's [tick](crate::World::current_tick) when it was taken.
     #[must_use]
     pub fn tick(&self) -> u64 {
         self.0.0.tick
@@ -162,7 +162,7 @@ unsafe fn copy_value<T: Clone + Storable>(to: &mut Option<Erased>, from: Option<
 #[diagnostic::on_unimplemented(
     message = "the world cannot be copied, because `{Self}` is not `Clone`",
     label = "copies every component, resource, event, relation and `Local`",
-    note = "derive `Clone` for `{Self}`, or wrap what a copy can do without in `Transient`"
+    note = "derive `Clone` for `{Self}`, or put the resource, `Local` or field that a copy can do without in a `Transient`"
 )]
 pub trait Copyable: Clone {}
 

@@ -109,7 +109,7 @@ fn a_fixed_step_runs_as_often_as_the_frame_needs() {
         take_log::<u32>(&mut game)
     });
     assert_eq!(frames, [vec![1], vec![], vec![], vec![4]]);
-    assert_eq!(game.tick(), 8, "four frames and four steps");
+    assert_eq!(game.current_tick(), 8, "four frames and four steps");
 }
 
 #[test]

@@ -143,5 +143,5 @@ fn a_context_need_not_be_send() {
     let mut canvas = Canvas("dot".into(), vec!["stale".into()]);
     game.run_with::<Draw>(&mut canvas);
     assert_eq!(canvas.1, ["dot 1", "dot 2"]);
-    assert_eq!(game.tick(), 0, "a view is not a tick");
+    assert_eq!(game.current_tick(), 0, "a view is not a tick");
 }

@@ -109,3 +109,10 @@ fn guards_print_as_their_values() {
     assert_eq!(format!("{:?}", game.get_mut::<Position>(e)), "Some(Position(1.5))");
     assert_eq!(format!("{:?}", game.resource_mut::<Score>()), "Score(0)");
 }
+
+#[test]
+fn handles_print_their_names_without_needing_debug_of_their_contents() {
+    let mut game = Game::default();
+    assert_eq!(format!("{:?}", game.command_sender()), "CommandSender { .. }");
+    assert_eq!(format!("{:?}", game.query::<&Velocity>()), "Query { .. }");
+}

@@ -47,7 +47,7 @@ fn what_came_and_went_or_stayed_equal_is_left_out() {
 fn an_index_that_is_used_again_without_components_is_a_new_entity() {
     let (mut game, mut reader) = (Game::default(), DeltaReader::default());
     let old = game.spawn(());
-    game.delta(&mut reader);
+    _ = game.delta(&mut reader);
     game.despawn(old).unwrap();
     let new = game.spawn(());
     let delta = game.delta(&mut reader);
@@ -82,7 +82,7 @@ fn replicas_follow_at_their_own_pace_through_restores_and_loads() {
 fn asking_for_deltas_changes_neither_checksum_nor_future() {
     let (mut asked, mut plain, mut reader) = (played::<Game>(50, 1), played::<Game>(50, 1), DeltaReader::default());
     for seed in 0..3 {
-        asked.delta(&mut reader);
+        _ = asked.delta(&mut reader);
         assert_eq!(future(&mut asked, seed), future(&mut plain, seed));
         assert_eq!(asked.checksum(), plain.checksum());
     }

@@ -99,7 +99,7 @@ fn a_stamp_is_the_tick_of_the_last_change() {
     (0..3).for_each(|_| cars.run::<Drive>());
     cars.remove::<Running>(car).unwrap();
     (0..4).for_each(|_| cars.run::<Drive>());
-    assert_eq!((cars.stamp::<Fuel>(car), cars.tick()), (Some(3), 7));
+    assert_eq!((cars.stamp::<Fuel>(car), cars.current_tick()), (Some(3), 7));
     cars.run::<Gauge>();
     assert_eq!(cars.resource::<Readings>().0, [(4, 3, 8)]);
 }

@@ -69,3 +69,32 @@ fn a_module_that_shadows_every_familiar_name_still_works() {
     game.run::<Tick>();
     assert_eq!(game.clone().get::<Count>(entity).unwrap().0, 3);
 }
+
+mod namesake {
+    use ecs::prelude::*;
+
+    #[derive(Component)]
+    struct Age(u32);
+
+    #[system]
+    fn age(#[write] age: &mut Age) {
+        age.0 += 1;
+    }
+
+    schedule! { Tick { stage update { age } } }
+    world! { struct World { components: [Age], schedules: [Tick] } }
+
+    impl World {
+        fn tick(&mut self) {
+            self.run::<Tick>();
+        }
+    }
+
+    #[test]
+    fn a_world_may_be_named_world_and_have_its_own_tick() {
+        let mut world = World::default();
+        let entity = world.spawn(Age(0));
+        world.tick();
+        assert_eq!((world.get::<Age>(entity).unwrap().0, world.current_tick()), (1, 1));
+    }
+}

@@ -144,11 +144,11 @@ fn a_reader_never_sees_half_a_tick() {
     let writer = thread::spawn(move || (0..ROUNDS).for_each(|_| writer.write().run::<Tick>()));
     for _ in 0..ROUNDS {
         let game = shared.read();
-        let tick = game.tick() as u32;
+        let tick = game.current_tick() as u32;
         assert!(game.query::<(&Left, &Right)>().iter().all(|(left, right)| (left.0, right.0) == (tick, tick)));
     }
     writer.join().unwrap();
-    assert_eq!(shared.into_inner().unwrap().tick(), u64::from(ROUNDS));
+    assert_eq!(shared.into_inner().unwrap().current_tick(), u64::from(ROUNDS));
 }
 
 #[test]

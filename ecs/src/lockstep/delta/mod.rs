@@ -90,7 +90,7 @@ impl<W> Delta<W> {
         self.header.number
     }
 
-    /// The source's [`tick`](crate::World::tick) when it was taken.
+    /// The source's [tick](crate::World::current_tick) when it was taken.
     #[must_use]
     pub fn tick(&self) -> u64 {
         self.header.tick

@@ -103,7 +103,7 @@ impl Game {
         self.resource_mut::<Clock>().0 += 1;
     }
 
-    /// The ticks played. [`World::tick`] counts runs of schedules, of which a step has two.
+    /// The ticks played. [`World::current_tick`] counts runs of schedules, of which a step has two.
     pub fn played(&self) -> u32 {
         self.resource::<Clock>().0
     }

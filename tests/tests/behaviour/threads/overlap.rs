@@ -74,7 +74,7 @@ fn run_another_world<const N: u8>(room: Res<Room>) {
     eventually(|| {
         inner.run::<Free>();
         room.stay(500);
-        inner.tick() > 3
+        inner.current_tick() > 3
     });
 }
 
@@ -124,7 +124,7 @@ fn ordered_and_conflicting_systems_never_overlap() {
 fn a_stage_in_order_still_overlaps_the_rest() {
     let mut game = Game::default();
     pool(2).install(|| eventually(|| overlaps::<Mixed>(&mut game)));
-    assert_eq!(take_log::<u8>(&mut game), [0, 1].repeat(game.tick() as usize));
+    assert_eq!(take_log::<u8>(&mut game), [0, 1].repeat(game.current_tick() as usize));
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn writers_that_are_disjoint_by_filter_overlap_and_lose_no_change() {
             overlapped == 20
         });
     });
-    let ticks = game.tick() as u32;
+    let ticks = game.current_tick() as u32;
     assert!(game.query::<&Value>().iter().zip(0..).all(|(value, n)| value.0 == if n % 4 == 2 { 0 } else { ticks }));
 }
 
@@ -189,9 +189,9 @@ fn a_system_with_a_context_stays_on_the_calling_thread() {
     pool(3).install(|| {
         eventually(|| {
             game.run_with::<Present>(&mut threads);
-            game.tick() > 10 && game.resource::<Room>().was_shared()
+            game.current_tick() > 10 && game.resource::<Room>().was_shared()
         });
-        assert_eq!(threads, vec![thread_name(); game.tick() as usize]);
+        assert_eq!(threads, vec![thread_name(); game.current_tick() as usize]);
     });
 }
 
