@@ -3,7 +3,7 @@
 use super::{At, HasData, HasFilter, QueryData, QueryFilter};
 use crate::Entity;
 use crate::bits::{Level, Walk, bit, run_mask};
-use crate::storage::{ComponentInfo, GroupTable, Place};
+use crate::storage::GroupTable;
 use crate::system::{Access, Fetch, Kind};
 use crate::world::{Catalog, Core, Declared};
 use core::ptr::NonNull;
@@ -76,7 +76,7 @@ impl Covering {
         let mut id = 0;
         while id < catalog.groups.len() {
             let (members, mut named) = (catalog.groups[id].columns, 0);
-            if Self::covers(catalog.components, id, members, access, &mut named) && named != 0 {
+            if Self::covers(members, access, &mut named) && named != 0 {
                 return Some(Self { id, exact: named == run_mask(0, members.len()) });
             }
             id += 1;
@@ -84,33 +84,41 @@ impl Covering {
         None
     }
 
-    /// Whether `access` does nothing but require members of the group, which are noted in `named`.
-    const fn covers(
-        components: &[ComponentInfo],
-        group: usize,
-        members: &[usize],
-        access: &Access,
-        named: &mut u64,
-    ) -> bool {
+    /// Whether `access` does nothing but require some of `members`, which are noted in `named`.
+    const fn covers(members: &[usize], access: &Access, named: &mut u64) -> bool {
         let mut at = 0;
         match *access {
             Access::All(parts) => {
-                while at < parts.len() && Self::covers(components, group, members, &parts[at], named) {
+                while at < parts.len() && Self::covers(members, &parts[at], named) {
                     at += 1;
                 }
                 at == parts.len()
             }
-            Access::One(Kind::Read | Kind::Write | Kind::With, id) if matches!(components[id].place, Place::Group(owner) if owner as usize == group) =>
-            {
-                while members[at] != id {
+            Access::One(Kind::Read | Kind::Write | Kind::With, id) => {
+                while at < members.len() && members[at] != id {
                     at += 1;
                 }
                 *named |= bit(at);
-                true
+                at < members.len()
             }
             _ => false,
         }
     }
+}
+
+/// The sector whose members `access` requires, all of them and nothing else.
+const fn exact_sector(catalog: &Catalog, access: &Access) -> Option<usize> {
+    let mut id = 0;
+    while id < catalog.sectors.len() {
+        let mut named = 0;
+        if Covering::covers(catalog.sectors[id].columns, access, &mut named)
+            && named == run_mask(0, catalog.sectors[id].columns.len())
+        {
+            return Some(id);
+        }
+        id += 1;
+    }
+    None
 }
 
 /// The views of a query. They are detached from their borrow, which the holder keeps in force.
@@ -119,6 +127,8 @@ pub(crate) struct Selection<D: QueryData, F: QueryFilter> {
     pub(crate) filter: F::View,
     pub(crate) core: &'static Core,
     covering: Option<Covering>,
+    /// The sector whose whole records are the matches, so that one test finds an entity.
+    sector: Option<usize>,
     /// The entity indices to keep to, from and below.
     range: Option<(u64, u64)>,
 }
@@ -137,15 +147,19 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
         Covering::find(W::CATALOG, &Access::All(const { &[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS] }))
     }
 
+    const fn sector<W: Declared + HasData<D> + HasFilter<F>>() -> Option<usize> {
+        exact_sector(W::CATALOG, &Access::All(const { &[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS] }))
+    }
+
     /// # Safety
     /// `fetch` is of a `W` and at the filter's slots. The caller has the right to the access of `D`
     /// and `F` for as long as it uses the result.
     #[inline(always)]
     pub(crate) unsafe fn new<W: Declared + HasData<D> + HasFilter<F>>(fetch: &mut Fetch) -> Self {
-        let covering = const { Self::covering::<W>() };
+        let (covering, sector) = const { (Self::covering::<W>(), Self::sector::<W>()) };
         // SAFETY: same contract.
         let (data, filter) = unsafe { (<W as HasData<D>>::view(fetch), <W as HasFilter<F>>::view(fetch)) };
-        Self { data, filter, core: fetch.core, covering, range: None }
+        Self { data, filter, core: fetch.core, covering, sector, range: None }
     }
 
     /// The same selection with its constants spelled out again, for code that got it through memory.
@@ -160,12 +174,13 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
 
     #[inline(always)]
     pub(crate) fn read_only(self) -> Selection<D::ReadOnly, F> {
-        Selection { data: self.data, filter: self.filter, core: self.core, covering: self.covering, range: self.range }
+        let Self { data, filter, core, covering, sector, range } = self;
+        Selection { data, filter, core, covering, sector, range }
     }
 
     pub(crate) fn within(self, start: u64, end: u64) -> Self {
         let (low, high) = self.range.unwrap_or((0, u64::MAX));
-        Self { covering: None, range: Some((start.max(low), end.min(high))), ..self }
+        Self { covering: None, sector: None, range: Some((start.max(low), end.min(high))), ..self }
     }
 
     /// The group whose rows come first.
@@ -204,7 +219,12 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
     /// The data of the entity at an index, if there is one and it matches.
     #[inline(always)]
     pub(crate) fn find_index(&self, index: usize) -> Option<(At<D>, usize)> {
-        if self.word(Level::Leaf, index / 64) & bit(index) == 0 {
+        let matches = match self.sector {
+            // SAFETY: the id is from the catalog that built this core.
+            Some(id) => unsafe { self.core.storage.sectors.get_unchecked(id) }.is_whole(index),
+            None => self.word(Level::Leaf, index / 64) & bit(index) != 0,
+        };
+        if !matches {
             return None;
         }
         // SAFETY: the holder keeps the view in force, and the entity matches.

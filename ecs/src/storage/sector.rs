@@ -6,11 +6,12 @@
 use super::NO_ROW;
 use super::buffer::{Buffer, copy_value};
 use super::pin::PinState;
-use crate::bits::Bits;
+use crate::bits::{Bits, bit};
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::alloc::Layout;
+use core::ptr::NonNull;
 
 const CHUNK_RECORDS: usize = 256;
 /// The owner of a free record.
@@ -18,13 +19,23 @@ const HOLE: u32 = u32::MAX;
 /// The owner of a record that was erased while pinned.
 const HIDDEN: u32 = u32::MAX - 1;
 
-/// Where the records of one block of entities are, while they lie in the order of their indices.
+/// What a lookup needs to know of one block of entities, in one place.
 #[derive(Clone, Copy, Default)]
 struct Run {
-    /// The row of an entity minus its index, wrapping.
+    /// The entities that have every member.
+    whole: u64,
+    /// Where the record of slot 0 is or would be, while the records are in order and all 64 fit in one chunk.
+    start: Option<NonNull<u8>>,
+    /// The row of an entity minus its index, wrapping, unless the records are `scattered`.
     shift: u32,
     records: u8,
     scattered: bool,
+}
+
+impl Run {
+    fn scatter(&mut self) {
+        (self.start, self.scattered) = (None, true);
+    }
 }
 
 pub(crate) struct SectorTable {
@@ -48,7 +59,7 @@ pub(crate) struct SectorTable {
     loosened: bool,
 }
 
-// SAFETY: `starts` leads into `chunks`, which hold only `Send + Sync` components.
+// SAFETY: `starts` and `runs` lead into `chunks`, which hold only `Send + Sync` components.
 unsafe impl Send for SectorTable {}
 // SAFETY: as above.
 unsafe impl Sync for SectorTable {}
@@ -79,10 +90,36 @@ impl SectorTable {
         // SAFETY: an entity with a record is in `rows`, and its row is within a chunk.
         unsafe {
             let run = self.runs.get_unchecked(index / 64);
-            let row = if run.scattered { *self.rows.get_unchecked(index) } else { run.shift.wrapping_add(index as u32) }
-                as usize;
-            self.starts.get_unchecked(row / CHUNK_RECORDS).add(row % CHUNK_RECORDS * stride)
+            let record = if let Some(start) = run.start {
+                start.as_ptr().add(index % 64 * stride)
+            } else {
+                let in_order = run.shift.wrapping_add(index as u32);
+                let row = if run.scattered { *self.rows.get_unchecked(index) } else { in_order } as usize;
+                self.starts.get_unchecked(row / CHUNK_RECORDS).add(row % CHUNK_RECORDS * stride)
+            };
+            core::hint::assert_unchecked(!record.is_null());
+            record
         }
+    }
+
+    /// Whether the entity at `index` has every member.
+    #[inline(always)]
+    pub(crate) fn is_whole(&self, index: usize) -> bool {
+        self.runs.get(index / 64).is_some_and(|run| run.whole & bit(index) != 0)
+    }
+
+    /// Notes whether the entity at `index`, which has a record, has every member.
+    #[inline(always)]
+    pub(super) fn set_whole(&mut self, index: usize, is_whole: bool) {
+        let whole = &mut self.runs[index / 64].whole;
+        *whole = *whole & !bit(index) | u64::from(is_whole) << (index % 64);
+    }
+
+    /// [`Run::start`] for a block whose rows have this shift.
+    fn run_start(&self, block: usize, shift: u32) -> Option<NonNull<u8>> {
+        let first = shift.wrapping_add(block as u32 * 64) as usize;
+        let fits = first % CHUNK_RECORDS + 64 <= CHUNK_RECORDS && first / CHUNK_RECORDS < self.starts.len();
+        if fits { NonNull::new(self.address(first)) } else { None }
     }
 
     fn address(&self, row: usize) -> *mut u8 {
@@ -109,12 +146,13 @@ impl SectorTable {
                 self.hole_count -= 1;
                 hole
             };
-            let run = &mut self.runs[index / 64];
-            if run.records == 0 {
-                *run = Run { shift: (row as u32).wrapping_sub(index as u32), records: 0, scattered: false };
+            if self.runs[index / 64].records == 0 {
+                let shift = (row as u32).wrapping_sub(index as u32);
+                self.runs[index / 64] = Run { start: self.run_start(index / 64, shift), shift, ..Run::default() };
             } else if row != in_run {
-                run.scattered = true;
+                self.runs[index / 64].scatter();
             }
+            let run = &mut self.runs[index / 64];
             run.records += 1;
             (self.rows[index], self.owners[row]) = (row as u32, index as u32);
             self.len += 1;
@@ -214,7 +252,7 @@ impl SectorTable {
             unsafe { copy_value(self.address(row), self.address(lowest), self.record.size()) };
             (self.owners[lowest], self.owners[row]) = (owner, HOLE);
             self.rows[owner as usize] = lowest as u32;
-            self.runs[owner as usize / 64].scattered = true;
+            self.runs[owner as usize / 64].scatter();
         }
         self.owners.truncate(self.owners.iter().rposition(|&owner| owner != HOLE).map_or(0, |last| last + 1));
         self.chunks.truncate(self.owners.len().div_ceil(CHUNK_RECORDS));
@@ -252,6 +290,9 @@ impl SectorTable {
         self.reserve(other.owners.len());
         self.rows.clone_from(&other.rows);
         self.runs.clone_from(&other.runs);
+        for (block, run) in other.runs.iter().enumerate().filter(|(_, run)| run.start.is_some()) {
+            self.runs[block].start = self.run_start(block, run.shift);
+        }
         self.owners.clone_from(&other.owners);
         self.holes.copy_from(&other.holes);
         (self.len, self.hole_count) = (other.len, other.hole_count);

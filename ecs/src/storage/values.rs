@@ -11,7 +11,7 @@ use crate::cell::Defer;
 pub(crate) struct Site {
     pub(crate) id: usize,
     pub(crate) place: Place,
-    /// The members of its group, if it has one.
+    /// The members of its group or sector, if it has one.
     pub(crate) members: &'static [usize],
     pub(crate) components: &'static [ComponentInfo],
 }
@@ -55,6 +55,10 @@ impl Storage {
                 self.occupy(id, index / 64, bit(index));
             }
         }
+        if let Place::Sector { id: sector, .. } = site.place {
+            let is_whole = site.members.iter().all(|&member| self.columns[member].present.has(index));
+            self.sectors[sector as usize].set_whole(index, is_whole);
+        }
         displaced
     }
 
@@ -83,7 +87,8 @@ impl Storage {
             },
             Place::Sector { id: sector, .. } => {
                 let sector = &mut self.sectors[sector as usize];
-                if !sector.columns.iter().any(|&member| self.columns[member].present.has(index)) {
+                sector.set_whole(index, false);
+                if !site.members.iter().any(|&member| self.columns[member].present.has(index)) {
                     sector.erase(index);
                 }
             }

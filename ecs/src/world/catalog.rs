@@ -45,7 +45,11 @@ impl Catalog {
 
     pub(crate) const fn site(&self, id: usize) -> Site {
         let place = self.components[id].place;
-        let members = if let Place::Group(group) = place { self.groups[group as usize].columns } else { &[] };
+        let members = match place {
+            Place::Blocks => &[],
+            Place::Group(id) => self.groups[id as usize].columns,
+            Place::Sector { id, .. } => self.sectors[id as usize].columns,
+        };
         Site { id, place, members, components: self.components }
     }
 

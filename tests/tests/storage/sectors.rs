@@ -135,3 +135,29 @@ fn an_empty_sector_has_no_fragmentation_and_compacts() {
     assert_eq!(game.sector::<Record>().fragmentation(), 0.0);
     assert!(game.sector_mut::<Record>().try_compact());
 }
+
+#[test]
+fn a_lookup_of_all_members_follows_removals_and_moves() {
+    fn check(game: &Game, entities: &[Entity]) {
+        let query = game.query::<(&Byte, &Word)>();
+        for (n, &entity) in entities.iter().enumerate() {
+            let (is_whole, (byte, word)) = (game.has::<Byte>(entity) && game.has::<Word>(entity), record(n));
+            assert_eq!(query.get(entity), is_whole.then_some((&byte, &word)), "entity {n}");
+        }
+    }
+    // A first record of another kind makes some blocks straddle two chunks.
+    for offset in [0, 1] {
+        let mut game = Game::default();
+        game.spawn_batch((0..offset).map(Word));
+        let entities = game.spawn_batch((0..1000).map(record));
+        check(&game, &entities);
+        entities.iter().step_by(3).for_each(|&entity| game.remove::<Word>(entity).unwrap());
+        check(&game, &entities);
+        (0..1000).step_by(6).for_each(|n| game.insert(entities[n], record(n).1).unwrap());
+        despawn_all(&mut game, &entities[100..300]);
+        check(&game, &entities);
+        game.sector_mut::<Record>().compact();
+        check(&game, &entities);
+        assert_eq!(game.query::<(&Byte, &Word)>().within(..1).get(entities[1]), None);
+    }
+}
