@@ -4,11 +4,12 @@
 //! the spans produce is merged in their order.
 
 use super::block_loop::{Mode, Style, run_span};
-use super::supply::{Batch, Source, Supply};
+use super::supply::{Batch, Supply};
 use super::width::dispatch;
 use super::{QueryData, QueryFilter, Selection, Span};
 use crate::bits::pop_lowest;
 use crate::cell::Defer;
+use core::ops::Range;
 
 /// What a split loop does with each batch.
 ///
@@ -91,26 +92,34 @@ pub(crate) unsafe fn run_split<D: QueryData, F: QueryFilter, T: Task<D, F>>(
             unsafe { D::commit_group(selection.data, &group.members, shared) }
         }
     });
-    let run = |batch: Batch, part: Option<&mut T::Part>| {
-        let work = Work { selection, batch, shared: shared || part.is_some() };
-        // SAFETY: each span is given out once, and marks are atomic when there are several threads.
-        unsafe { dispatch!(selection.core.wide, WIDE => task.0.run::<WIDE>(work, part)) }
+    let supply = Supply::new(selection, grain);
+    let run = |mut range: Range<u64>, mut part: Option<&mut T::Part>| {
+        let context = &(&supply.selection, task, shared || part.is_some());
+        while let Some(batch) = &supply.take(&mut range, 64) {
+            let part = part.as_deref_mut();
+            // SAFETY: each span is given out once, and marks are atomic when there are several threads.
+            unsafe {
+                dispatch!(
+                    selection.core.wide,
+                    WIDE,
+                    [context, batch, part],
+                    |&(&selection, task, shared), &batch, part| {
+                        task.0.run::<WIDE>(Work { selection, batch, shared }, part)
+                    }
+                )
+            }
+        }
     };
-    let mut supply = Supply::new(selection, grain);
+    #[cfg_attr(not(feature = "parallel"), allow(unused_mut, reason = "only a probe takes from it"))]
+    let mut range = supply.all();
     #[cfg(feature = "parallel")]
     if selection.core.threads
-        && let Some(batch_len) =
-            selection
-                .core
-                .verdicts
-                .decide(run_split::<D, F, T> as *const () as usize, &mut supply, &|batch| run(batch, None))
+        && let key = run_split::<D, F, T> as *const () as usize
+        && let Some(batch_len) = selection.core.verdicts.decide(key, &supply, &mut range, &|range| run(range, None))
     {
-        let parts =
-            super::threads::gather(std::boxed::Box::new(supply), batch_len, &|batch, part| run(batch, Some(part)));
+        let parts = super::threads::gather(&supply, range, batch_len, &|range, part| run(range, Some(part)));
         // SAFETY: the threads have finished.
         return parts.into_iter().for_each(|(_, part)| unsafe { task.0.merge(part) });
     }
-    while let Some(batch) = supply.take(64) {
-        run(batch, None);
-    }
+    run(range, None);
 }

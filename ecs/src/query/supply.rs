@@ -4,7 +4,7 @@ use super::{QueryData, QueryFilter, Selection, Span};
 use crate::bits::{Level, run_mask};
 use core::ops::Range;
 
-/// Up to 64 neighbouring spans. Making one reads summaries only, so it is cheap to do under a lock.
+/// Up to 64 neighbouring spans. Making one reads summaries only.
 #[derive(Clone, Copy)]
 pub(crate) struct Batch {
     /// Whether the spans are rows of the group, or blocks of indices.
@@ -32,29 +32,22 @@ impl Batch {
     }
 }
 
-/// A supply of batches, in the order of the matches.
-pub(super) trait Source: Send {
-    /// The next batch, of at most `len` spans.
-    fn take(&mut self, len: usize) -> Option<Batch>;
-    /// Whether more than `count` spans remain.
-    #[cfg(feature = "parallel")]
-    fn exceeds(&self, count: usize) -> bool;
-    /// Keeps the first of `count` shares of what remains, and returns the rest. The shares have
-    /// equal numbers of rows and indices, which need not all match.
-    #[cfg(feature = "parallel")]
-    fn keep_share<'s>(&mut self, count: usize) -> std::boxed::Box<dyn Source + 's>
-    where
-        Self: 's;
+/// A [`Supply`] of any query.
+#[cfg(feature = "parallel")]
+pub(super) trait Source: Sync {
+    /// Takes up to `len` spans off a range, and returns how many there were.
+    fn skip(&self, range: &mut Range<u64>, len: usize) -> usize;
 }
 
 /// The spans of a selection, in pieces of at most `grain` entities.
+///
+/// A position counts the group's rows, up to a multiple of 64, and then the entity indices. A range of
+/// them starts and ends where a piece does.
 pub(super) struct Supply<D: QueryData, F: QueryFilter> {
-    selection: Selection<D, F>,
-    rows: Range<usize>,
-    blocks: Range<usize>,
+    pub(super) selection: Selection<D, F>,
+    /// The number of spans of rows.
+    rows: usize,
     grain: usize,
-    /// What earlier pieces have left of the next span.
-    keep: u64,
 }
 
 /// The lowest `count` set bits of a word.
@@ -62,81 +55,78 @@ fn lowest(word: u64, count: usize) -> u64 {
     if word.count_ones() as usize <= count {
         return word;
     }
-    word & !(0..count).fold(word, |rest, _| rest & rest.wrapping_sub(1))
+    let run = run_mask(0, count) << word.trailing_zeros();
+    if word & run == run { run } else { word & !(0..count).fold(word, |rest, _| rest & rest.wrapping_sub(1)) }
 }
 
 impl<D: QueryData, F: QueryFilter> Supply<D, F> {
     pub(super) fn new(selection: Selection<D, F>, grain: usize) -> Self {
-        let rows = selection.group().map_or(0, |group| group.owners.len().div_ceil(64));
-        let blocks = if selection.searches() { selection.core.entities.alive.summarized_blocks() } else { 0 };
-        Self { selection, rows: 0..rows, blocks: 0..blocks, grain: grain.max(1), keep: u64::MAX }
+        Self {
+            selection,
+            rows: selection.group().map_or(0, |group| group.owners.len().div_ceil(64)),
+            grain: grain.max(1),
+        }
     }
 
-    /// All spans from the next one to the end of its summary word.
-    fn peek(&mut self) -> Option<Batch> {
-        if !self.rows.is_empty() {
-            return Some(Batch {
-                rows: true,
-                first: self.rows.start,
-                spans: run_mask(0, self.rows.len().min(64)),
-                keep: self.keep,
-            });
+    /// The positions of all matches.
+    pub(super) fn all(&self) -> Range<u64> {
+        let blocks = if self.selection.searches() { self.selection.core.entities.alive.summarized_blocks() } else { 0 };
+        0..(self.rows + blocks) as u64 * 64
+    }
+
+    /// All spans of a range from the first to the end of its summary word.
+    #[inline(always)]
+    fn peek(&self, range: &Range<u64>) -> Option<Batch> {
+        let (first, end, keep) =
+            ((range.start / 64) as usize, range.end.div_ceil(64) as usize, u64::MAX << (range.start % 64));
+        if range.is_empty() {
+            return None;
+        } else if first < self.rows {
+            return Some(Batch { rows: true, first, spans: run_mask(0, (end.min(self.rows) - first).min(64)), keep });
         }
-        while let Range { start, end } = self.blocks
-            && start < end
-        {
-            let middle = start / 64;
-            let spans =
-                (self.selection.word(Level::Middle, middle) >> (start % 64)) & run_mask(0, (end - start).min(64));
+        // A range starts within a span only if that has matches, so `keep` applies to no later one.
+        let (mut first, end) = (first - self.rows, end - self.rows);
+        while first < end {
+            let word = self.selection.word(Level::Middle, first / 64);
+            let spans = (word >> (first % 64)) & run_mask(0, (end - first).min(64));
             if spans != 0 {
-                return Some(Batch { rows: false, first: start, spans, keep: self.keep });
+                return Some(Batch { rows: false, first, spans, keep });
             }
-            self.blocks.start = self.selection.middle_after(middle).map_or(end, |middle| middle * 64);
+            first = self.selection.middle_after(first / 64)? * 64;
         }
         None
     }
-}
 
-impl<D: QueryData, F: QueryFilter> Source for Supply<D, F> {
-    fn take(&mut self, len: usize) -> Option<Batch> {
-        let mut batch = self.peek()?;
-        batch.spans = lowest(batch.spans, if self.grain < 64 { 1 } else { len });
-        let last = batch.spans.ilog2() as usize;
-        let mut rest = 0;
+    /// Takes the first batch off a range, with at most `len` spans.
+    #[inline(always)]
+    pub(super) fn take(&self, range: &mut Range<u64>, len: usize) -> Option<Batch> {
+        let mut batch = self.peek(range)?;
+        if len < 64 || self.grain < 64 {
+            batch.spans = lowest(batch.spans, if self.grain < 64 { 1 } else { len });
+        }
+        let (last, mut rest) = (batch.spans.ilog2() as usize, 0);
         if self.grain < 64 {
             // SAFETY: `peek` made the batch, and `last` is its highest bit.
             let mask = unsafe { batch.span(&self.selection, last) }.mask;
             batch.keep = lowest(mask, self.grain);
             rest = mask & !batch.keep;
         }
-        self.keep = if rest == 0 { u64::MAX } else { rest };
-        let remaining = if batch.rows { &mut self.rows } else { &mut self.blocks };
-        remaining.start = batch.first + last + usize::from(rest == 0);
+        let span = batch.first + last + if batch.rows { 0 } else { self.rows };
+        range.start = span as u64 * 64 + u64::from(rest.trailing_zeros());
         Some(batch)
     }
+}
 
-    #[cfg(feature = "parallel")]
-    fn exceeds(&self, count: usize) -> bool {
-        let (mut ahead, mut seen) = (Self { rows: self.rows.clone(), blocks: self.blocks.clone(), ..*self }, 0);
-        while seen <= count
-            && let Some(batch) = ahead.take(64)
+#[cfg(feature = "parallel")]
+impl<D: QueryData, F: QueryFilter> Source for Supply<D, F> {
+    fn skip(&self, range: &mut Range<u64>, len: usize) -> usize {
+        let (mut rest, mut skipped) = (range.clone(), 0);
+        while skipped < len
+            && let Some(batch) = self.take(&mut rest, len - skipped)
         {
-            seen += batch.spans.count_ones() as usize;
+            skipped += if batch.spans == u64::MAX { 64 } else { batch.spans.count_ones() as usize };
         }
-        seen > count
-    }
-
-    #[cfg(feature = "parallel")]
-    fn keep_share<'s>(&mut self, count: usize) -> std::boxed::Box<dyn Source + 's>
-    where
-        Self: 's,
-    {
-        // Rounding up keeps a span that is partly taken in this share.
-        let share = (self.rows.len() + self.blocks.len()).div_ceil(count);
-        let row_cut = self.rows.start + share.min(self.rows.len());
-        let block_cut = self.blocks.start + share.saturating_sub(self.rows.len());
-        let rows = row_cut..core::mem::replace(&mut self.rows.end, row_cut);
-        let blocks = block_cut..core::mem::replace(&mut self.blocks.end, block_cut);
-        std::boxed::Box::new(Self { rows, blocks, keep: u64::MAX, ..*self })
+        *range = rest;
+        skipped
     }
 }

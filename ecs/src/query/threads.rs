@@ -1,8 +1,9 @@
 //! Decides whether a loop is worth threads, and runs it on them.
 
-use super::supply::{Batch, Source};
+use super::supply::Source;
 use crate::schedule::WORTH_THREADS;
-use std::boxed::Box;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::vec::Vec;
@@ -15,8 +16,10 @@ const BATCH_TIME: Duration = Duration::from_micros(4);
 /// Runs on threads before a loop is timed again.
 const TRUSTED_RUNS: u8 = 8;
 
-/// The number of a share, and of a batch within it.
-type Order = (usize, usize);
+/// Whether a range has more than `count` spans.
+fn exceeds(source: &dyn Source, range: &Range<u64>, count: usize) -> bool {
+    source.skip(&mut range.clone(), count.saturating_add(1)) > count
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -35,9 +38,15 @@ struct Verdict {
 }
 
 impl Verdicts {
-    /// A good batch length, if the loop is worth threads. It may run the first spans to find out.
-    pub(super) fn decide(&self, key: usize, source: &mut dyn Source, run: &dyn Fn(Batch)) -> Option<usize> {
-        if !source.exceeds(1) {
+    /// A good batch length, if the loop is worth threads. It may run the first spans of `range` to find out.
+    pub(super) fn decide(
+        &self,
+        key: usize,
+        source: &dyn Source,
+        range: &mut Range<u64>,
+        run: &dyn Fn(Range<u64>),
+    ) -> Option<usize> {
+        if !exceeds(source, range, 1) {
             return None;
         }
         let remembered = lock(&self.0).iter_mut().find(|it| it.key == key && it.runs > 0).map(|it| {
@@ -46,10 +55,10 @@ impl Verdicts {
         });
         // Half of the batches that were worth it, so that a loop over few changes stays where it is.
         let enough = (WORTH_THREADS.as_nanos() / BATCH_TIME.as_nanos() / 2) as usize;
-        if remembered.is_some_and(|batch_len| source.exceeds(batch_len * enough)) {
+        if remembered.is_some_and(|batch_len| exceeds(source, range, batch_len * enough)) {
             return remembered;
         }
-        let batch_len = probe(source, run)?;
+        let batch_len = probe(source, range, run)?;
         let mut verdicts = lock(&self.0);
         verdicts.retain(|it| it.key != key);
         verdicts.push(Verdict { key, batch_len, runs: TRUSTED_RUNS });
@@ -58,64 +67,89 @@ impl Verdicts {
 }
 
 /// Runs the first spans here. If the rest is worth threads, returns a good batch length.
-fn probe(source: &mut dyn Source, run: &dyn Fn(Batch)) -> Option<usize> {
+fn probe(source: &dyn Source, range: &mut Range<u64>, run: &dyn Fn(Range<u64>)) -> Option<usize> {
     let (start, mut done) = (Instant::now(), 0);
     loop {
-        let mut round = (done * 3).max(1);
-        while round > 0 {
-            let batch = source.take(round)?;
-            run(batch);
-            let len = batch.spans.count_ones() as usize;
-            (done, round) = (done + len, round - len);
+        let (first, round) = (range.start, (done * 3).max(1));
+        let len = source.skip(range, round);
+        run(first..range.start);
+        if len < round {
+            return None;
         }
+        done += len;
         let elapsed = start.elapsed();
         if elapsed >= PROBE {
             let spans_in = |time: Duration| (time.as_nanos() * done as u128 / elapsed.as_nanos()) as usize;
-            let worth_it = source.exceeds(spans_in(WORTH_THREADS).max(1)) && rayon::current_num_threads() > 1;
+            let worth_it = exceeds(source, range, spans_in(WORTH_THREADS).max(1)) && rayon::current_num_threads() > 1;
             return worth_it.then(|| spans_in(BATCH_TIME).max(1));
         }
     }
 }
 
-/// Runs the remaining spans on the current pool, and returns the parts in the order of the spans.
+/// Runs a range on the current pool, and returns the parts in its order, each with its position.
 pub(super) fn gather<P: Default + Send>(
-    source: Box<dyn Source + '_>,
+    source: &dyn Source,
+    range: Range<u64>,
     batch_len: usize,
-    run: &(dyn Fn(Batch, &mut P) + Sync),
-) -> Vec<(Order, P)> {
+    run: &(dyn Fn(Range<u64>, &mut P) + Sync),
+) -> Vec<(u64, P)> {
     let parts = Mutex::new(Vec::new());
-    share(source, batch_len, &|order, batch| {
-        let mut part = P::default();
-        run(batch, &mut part);
+    share(source, range, batch_len, &|claim| {
+        let (start, mut part) = (claim.start, P::default());
+        run(claim, &mut part);
         if size_of::<P>() > 0 {
-            lock(&parts).push((order, part));
+            lock(&parts).push((start, part));
         }
     });
     let mut parts = core::mem::take(&mut *lock(&parts));
-    parts.sort_unstable_by_key(|&(order, _)| order);
+    parts.sort_unstable_by_key(|&(start, _)| start);
     parts
 }
 
-/// Each thread starts on a share of its own, which its cache may still hold from the last tick, and
-/// then helps with the others.
-fn share(mut source: Box<dyn Source + '_>, batch_len: usize, run: &(dyn Fn(Order, Batch) + Sync)) {
-    let threads = rayon::current_num_threads();
-    let mut shares = Vec::with_capacity(threads);
-    for count in (2..=threads).rev() {
-        let rest = source.keep_share(count);
-        shares.push(Mutex::new((0, core::mem::replace(&mut source, rest))));
+/// The positions that one thread starts on. It has cache lines of its own, so that a claim does not
+/// disturb another thread.
+#[repr(align(128))]
+struct Share {
+    next: AtomicU64,
+    end: u64,
+}
+
+impl Share {
+    /// Takes some spans off the front: up to two batch lengths, and fewer towards the end, so that
+    /// the threads finish together.
+    fn claim(&self, source: &dyn Source, batch_len: usize) -> Option<Range<u64>> {
+        let mut start = self.next.load(Relaxed);
+        while start < self.end {
+            let half = ((self.end - start) / 128) as usize;
+            let mut rest = start..self.end;
+            if source.skip(&mut rest, half.clamp(batch_len.div_ceil(4), batch_len.saturating_mul(2))) == 0 {
+                break;
+            }
+            match self.next.compare_exchange(start, rest.start, Relaxed, Relaxed) {
+                Ok(_) => return Some(start..rest.start),
+                Err(later) => start = later,
+            }
+        }
+        None
     }
-    shares.push(Mutex::new((0, source)));
+}
+
+/// Each thread starts on a share of its own, which its cache may still hold from the last tick, and
+/// then helps with the others. The shares have equal numbers of spans, which need not all match.
+fn share(source: &dyn Source, range: Range<u64>, batch_len: usize, run: &(dyn Fn(Range<u64>) + Sync)) {
+    let threads = rayon::current_num_threads();
+    let (first, spans) = (range.start / 64, range.end / 64 - range.start / 64);
+    // The other threads start later, by about the time of this many spans.
+    let lead = (batch_len as u64 / 3).min(spans);
+    let cut = |nth: usize| match nth {
+        0 => range.start,
+        _ => (first + lead + ((spans - lead) * nth as u64).div_ceil(threads as u64)) * 64,
+    };
+    let shares: Vec<_> = (0..threads).map(|nth| Share { next: AtomicU64::new(cut(nth)), end: cut(nth + 1) }).collect();
     let work = |own: usize| {
-        for share in (own..threads).chain(0..own) {
-            loop {
-                let (number, batch) = {
-                    let (taken, source) = &mut *lock(&shares[share]);
-                    *taken += 1;
-                    (*taken, source.take(batch_len))
-                };
-                let Some(batch) = batch else { break };
-                run((share, number), batch);
+        for share in shares[own..].iter().chain(&shares[..own]) {
+            while let Some(claim) = share.claim(source, batch_len) {
+                run(claim);
             }
         }
     };
