@@ -90,6 +90,8 @@ impl Graph {
     pub(crate) unsafe fn around_index(&self, side: Side, index: usize) -> Around<'_> {
         // SAFETY: linking the edge made the list.
         let list = unsafe { self.lists[side as usize].get_unchecked(index) };
+        // SAFETY: the edge is in it.
+        unsafe { core::hint::assert_unchecked(list.len > 0) };
         Around { edges: &self.edges, side, next: list.first, len: list.len as usize }
     }
 

@@ -44,7 +44,12 @@ impl Blocks {
     #[inline(always)]
     pub(crate) unsafe fn slot(&self, index: usize, size: usize) -> *mut u8 {
         // SAFETY: a block with memory is in the table and has room for 64 values.
-        unsafe { self.start(index / 64).add(index % 64 * size) }
+        unsafe {
+            let slot = self.start(index / 64).add(index % 64 * size);
+            // Spares an `Option<&T>` a second test.
+            core::hint::assert_unchecked(!slot.is_null());
+            slot
+        }
     }
 
     pub(crate) fn grow(&mut self, blocks: usize) {

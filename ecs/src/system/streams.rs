@@ -121,7 +121,6 @@ unsafe impl<W: HasEvent<E>, E: Send + 'static> HasParam<EventWriter<'_, E>> for 
 unsafe impl<R: Relation> Param for Relations<'_, R> {
     type Item<'a> = Relations<'a, R>;
     type Held = Relations<'static, R>;
-    const LOOKS_UP: bool = true;
     read_only_param!();
 
     #[inline(always)]
