@@ -126,6 +126,11 @@ impl Bits {
     /// The first block from `from` on whose word is not `word`. All words past the end are zero.
     #[cfg(feature = "serde")]
     pub(crate) fn next_unlike(&self, from: usize, word: u64) -> Option<usize> {
+        let is_alike = |leaves: &&[Word; 16]| leaves.iter().fold(0, |bits, leaf| bits | (leaf.0.get() ^ word)) == 0;
+        let rest = self.leaves.get(from..).unwrap_or_default();
+        // A test per word would not vectorize, but is the quickest where the very next word differs.
+        let starts_alike = rest.first().is_some_and(|leaf| leaf.0.get() == word);
+        let from = from + if starts_alike { 16 * rest.as_chunks().0.iter().take_while(is_alike).count() } else { 0 };
         let unlike = self.leaves.iter().skip(from).position(|leaf| leaf.0.get() != word);
         unlike.map(|offset| from + offset).or((word != 0).then_some(self.blocks()))
     }

@@ -13,7 +13,7 @@ use alloc::string::String;
 use serde::Serialize;
 
 /// A section's bytes are hashed in pieces of at most this size, which stay in the first-level cache.
-const PIECE: usize = 12 * 1024;
+const PIECE: usize = 10 * 1024;
 /// A write that starts within a piece may run this far over its end.
 const SLACK: usize = 4 * 1024;
 

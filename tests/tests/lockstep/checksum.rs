@@ -64,7 +64,7 @@ fn the_last_of_many_values_shows_in_every_layout() {
 /// A platform, or a build, that disagrees with this number would desync from the others.
 #[test]
 fn a_known_world_has_the_same_checksum_everywhere() {
-    assert_eq!(played::<Game>(1000, 7).checksum(), 8_670_631_574_050_983_270);
+    assert_eq!(played::<Game>(1000, 7).checksum(), 7_030_484_325_355_746_917);
 }
 
 #[test]
