@@ -23,9 +23,7 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
 
         // Its `drop` would run, and could panic, while an entity has only some of its components.
         const _: () = {
-            #[allow(dead_code)]
             trait ABundleCannotImplementDrop {}
-            #[allow(drop_bounds)]
             impl<__T: ::core::ops::Drop> ABundleCannotImplementDrop for __T {}
             impl #own_generics ABundleCannotImplementDrop for #name #type_generics #own_bounds {}
         };

@@ -80,11 +80,13 @@ unsafe impl<W, B: Formed + Parts<W, <B as Formed>::Form>> Bundle<W> for B {
 /// which would add a second error about listing that type.
 pub struct Formless;
 
-// SAFETY: it puts nothing.
+// SAFETY: it puts nothing, and runs no `Drop`.
 unsafe impl<W, T: Send + 'static> Parts<W, Formless> for T {
     const IDS: Access = Access::NONE;
 
-    fn put_parts(self, _: &mut impl Sink<W>) {}
+    fn put_parts(self, _: &mut impl Sink<W>) {
+        core::mem::forget(self);
+    }
 }
 
 // SAFETY: it puts itself.

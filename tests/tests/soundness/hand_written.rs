@@ -1,8 +1,9 @@
 //! Implementations by hand that contradict themselves.
 
 use crate::panic_message;
-use ecs::__private::{Formed, Listable, Requirement, Single, Tracking};
+use ecs::__private::{Formed, Listable, Parts, Requirement, Single, Tracking};
 use ecs::prelude::*;
+use std::marker::PhantomData;
 
 /// Asks to be compared, and gives no way to keep a copy.
 struct Uncopied(String);
@@ -37,6 +38,26 @@ impl ecs::Tracked for Missing {
     const PART: usize = 9999;
 }
 
+/// Passes for a bundle by taking the one form that every type has.
+struct Armed<Form>(PhantomData<fn() -> Form>);
+
+impl<Form> Formed for Armed<Form> {
+    type Form = Form;
+}
+
+impl<Form> Drop for Armed<Form> {
+    fn drop(&mut self) {
+        panic!("between two components");
+    }
+}
+
+fn armed<Form>() -> Armed<Form>
+where
+    u8: Parts<Game, Form>,
+{
+    Armed(PhantomData)
+}
+
 #[system]
 fn observe(_: Query<Entity, Changed<Uncopied>>) {}
 
@@ -66,4 +87,11 @@ fn a_field_that_does_not_exist_reads_nothing_out_of_bounds() {
     game.set(written, Counted(3)).unwrap();
     assert_eq!(game.version::<Counted>(booked), Some(1));
     assert_eq!(game.version::<Missing>(booked), Some(0));
+}
+
+#[test]
+fn a_false_bundle_runs_no_code_during_a_spawn() {
+    let mut game = Game::default();
+    let entity = game.spawn((armed(), Counted(7)));
+    assert_eq!(game.get::<Counted>(entity).unwrap().0, 7);
 }
