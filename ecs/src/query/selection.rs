@@ -130,7 +130,7 @@ pub(crate) struct Selection<D: QueryData, F: QueryFilter> {
     /// The sector whose whole records are the matches, so that one test finds an entity.
     sector: Option<usize>,
     /// The entity indices to keep to, from and below.
-    range: Option<(u64, u64)>,
+    pub(super) range: Option<(u64, u64)>,
 }
 
 impl<D: QueryData, F: QueryFilter> Clone for Selection<D, F> {

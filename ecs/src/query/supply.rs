@@ -71,7 +71,9 @@ impl<D: QueryData, F: QueryFilter> Supply<D, F> {
     /// The positions of all matches.
     pub(super) fn all(&self) -> Range<u64> {
         let blocks = if self.selection.searches() { self.selection.core.entities.alive.summarized_blocks() } else { 0 };
-        0..(self.rows + blocks) as u64 * 64
+        // A selection with a range has no group.
+        let (start, end) = self.selection.range.unwrap_or((0, u64::MAX));
+        start / 64 * 64..end.div_ceil(64).min((self.rows + blocks) as u64) * 64
     }
 
     /// All spans of a range from the first to the end of its summary word.

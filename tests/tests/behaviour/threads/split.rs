@@ -199,6 +199,21 @@ fn a_panic_in_par_for_each_leaves_its_writes_reported() {
 }
 
 #[test]
+fn a_split_loop_keeps_to_its_range_and_its_order() {
+    let ((game, ids), room, pool) = (populated(2000), Room::default(), pool(3));
+    let list = |entity| {
+        dawdle(entity, &room);
+        vec![entity]
+    };
+    for (start, end) in [(0, 2000), (700, 1501), (1990, 5000), (3000, 4000), (900, 100)] {
+        let listed =
+            pool.install(|| game.query::<Entity>().within(start..end).par_reduce(list, |a, b| [a, b].concat()));
+        let expected = ids.iter().copied().filter(|id| (start..end).contains(&id.index()));
+        assert_eq!(listed.unwrap_or_default(), expected.collect::<Vec<_>>());
+    }
+}
+
+#[test]
 fn a_cheap_loop_stays_on_the_calling_thread() {
     let (game, _) = populated(3);
     let threads = Mutex::new(Vec::new());
