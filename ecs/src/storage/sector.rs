@@ -19,23 +19,23 @@ const HOLE: u32 = u32::MAX;
 /// The owner of a record that was erased while pinned.
 const HIDDEN: u32 = u32::MAX - 1;
 
-/// What a lookup needs to know of one block of entities, in one place.
+/// All that most lookups need to know of one block of entities.
 #[derive(Clone, Copy, Default)]
-struct Run {
+#[repr(align(16))]
+struct Shortcut {
     /// The entities that have every member.
     whole: u64,
     /// Where the record of slot 0 is or would be, while the records are in order and all 64 fit in one chunk.
     start: Option<NonNull<u8>>,
-    /// The row of an entity minus its index, wrapping, unless the records are `scattered`.
+}
+
+/// Where the records of one block of entities are, while they lie in the order of their indices.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    /// The row of an entity minus its index, wrapping.
     shift: u32,
     records: u8,
     scattered: bool,
-}
-
-impl Run {
-    fn scatter(&mut self) {
-        (self.start, self.scattered) = (None, true);
-    }
 }
 
 pub(crate) struct SectorTable {
@@ -44,6 +44,8 @@ pub(crate) struct SectorTable {
     rows: Vec<u32>,
     /// By block of entities. Far smaller than `rows`, so a lookup that it answers saves a cache miss.
     runs: Vec<Run>,
+    /// As many as `runs`.
+    shortcuts: Vec<Shortcut>,
     /// The start of each of `chunks`.
     starts: Vec<*mut u8>,
     /// Shared with pins, which may outlive the world.
@@ -59,7 +61,7 @@ pub(crate) struct SectorTable {
     loosened: bool,
 }
 
-// SAFETY: `starts` and `runs` lead into `chunks`, which hold only `Send + Sync` components.
+// SAFETY: `starts` and `shortcuts` lead into `chunks`, which hold only `Send + Sync` components.
 unsafe impl Send for SectorTable {}
 // SAFETY: as above.
 unsafe impl Sync for SectorTable {}
@@ -71,6 +73,7 @@ impl SectorTable {
             record,
             rows: Vec::new(),
             runs: Vec::new(),
+            shortcuts: Vec::new(),
             starts: Vec::new(),
             chunks: Vec::new(),
             owners: Vec::new(),
@@ -89,10 +92,10 @@ impl SectorTable {
     pub(crate) unsafe fn record(&self, index: usize, stride: usize) -> *mut u8 {
         // SAFETY: an entity with a record is in `rows`, and its row is within a chunk.
         unsafe {
-            let run = self.runs.get_unchecked(index / 64);
-            let record = if let Some(start) = run.start {
+            let record = if let Some(start) = self.shortcuts.get_unchecked(index / 64).start {
                 start.as_ptr().add(index % 64 * stride)
             } else {
+                let run = self.runs.get_unchecked(index / 64);
                 let in_order = run.shift.wrapping_add(index as u32);
                 let row = if run.scattered { *self.rows.get_unchecked(index) } else { in_order } as usize;
                 self.starts.get_unchecked(row / CHUNK_RECORDS).add(row % CHUNK_RECORDS * stride)
@@ -105,21 +108,25 @@ impl SectorTable {
     /// Whether the entity at `index` has every member.
     #[inline(always)]
     pub(crate) fn is_whole(&self, index: usize) -> bool {
-        self.runs.get(index / 64).is_some_and(|run| run.whole & bit(index) != 0)
+        self.shortcuts.get(index / 64).is_some_and(|shortcut| shortcut.whole & bit(index) != 0)
     }
 
     /// Notes whether the entity at `index`, which has a record, has every member.
     #[inline(always)]
     pub(super) fn set_whole(&mut self, index: usize, is_whole: bool) {
-        let whole = &mut self.runs[index / 64].whole;
+        let whole = &mut self.shortcuts[index / 64].whole;
         *whole = *whole & !bit(index) | u64::from(is_whole) << (index % 64);
     }
 
-    /// [`Run::start`] for a block whose rows have this shift.
+    /// [`Shortcut::start`] for a block whose rows have this shift.
     fn run_start(&self, block: usize, shift: u32) -> Option<NonNull<u8>> {
         let first = shift.wrapping_add(block as u32 * 64) as usize;
         let fits = first % CHUNK_RECORDS + 64 <= CHUNK_RECORDS && first / CHUNK_RECORDS < self.starts.len();
         if fits { NonNull::new(self.address(first)) } else { None }
+    }
+
+    fn scatter(&mut self, block: usize) {
+        (self.runs[block].scattered, self.shortcuts[block].start) = (true, None);
     }
 
     fn address(&self, row: usize) -> *mut u8 {
@@ -132,6 +139,7 @@ impl SectorTable {
         if index >= self.rows.len() {
             self.rows.resize((index / 64 + 1) * 64, NO_ROW);
             self.runs.resize(index / 64 + 1, Run::default());
+            self.shortcuts.resize(index / 64 + 1, Shortcut::default());
         }
         if self.rows[index] == NO_ROW {
             let in_run = self.runs[index / 64].shift.wrapping_add(index as u32) as usize;
@@ -148,12 +156,12 @@ impl SectorTable {
             };
             if self.runs[index / 64].records == 0 {
                 let shift = (row as u32).wrapping_sub(index as u32);
-                self.runs[index / 64] = Run { start: self.run_start(index / 64, shift), shift, ..Run::default() };
+                self.runs[index / 64] = Run { shift, ..Run::default() };
+                self.shortcuts[index / 64].start = self.run_start(index / 64, shift);
             } else if row != in_run {
-                self.runs[index / 64].scatter();
+                self.scatter(index / 64);
             }
-            let run = &mut self.runs[index / 64];
-            run.records += 1;
+            self.runs[index / 64].records += 1;
             (self.rows[index], self.owners[row]) = (row as u32, index as u32);
             self.len += 1;
         }
@@ -252,7 +260,7 @@ impl SectorTable {
             unsafe { copy_value(self.address(row), self.address(lowest), self.record.size()) };
             (self.owners[lowest], self.owners[row]) = (owner, HOLE);
             self.rows[owner as usize] = lowest as u32;
-            self.runs[owner as usize / 64].scatter();
+            self.scatter(owner as usize / 64);
         }
         self.owners.truncate(self.owners.iter().rposition(|&owner| owner != HOLE).map_or(0, |last| last + 1));
         self.chunks.truncate(self.owners.len().div_ceil(CHUNK_RECORDS));
@@ -280,6 +288,7 @@ impl SectorTable {
         }
         self.rows.clear();
         self.runs.clear();
+        self.shortcuts.clear();
         self.owners.clear();
         self.holes.clear();
         (self.hole_count, self.len) = (0, 0);
@@ -290,8 +299,9 @@ impl SectorTable {
         self.reserve(other.owners.len());
         self.rows.clone_from(&other.rows);
         self.runs.clone_from(&other.runs);
-        for (block, run) in other.runs.iter().enumerate().filter(|(_, run)| run.start.is_some()) {
-            self.runs[block].start = self.run_start(block, run.shift);
+        self.shortcuts.clear();
+        for (block, (run, &Shortcut { whole, start })) in other.runs.iter().zip(&other.shortcuts).enumerate() {
+            self.shortcuts.push(Shortcut { whole, start: start.and(self.run_start(block, run.shift)) });
         }
         self.owners.clone_from(&other.owners);
         self.holes.copy_from(&other.holes);
@@ -308,6 +318,8 @@ impl SectorTable {
         self.rows.shrink_to_fit();
         self.runs.truncate(self.rows.len().div_ceil(64));
         self.runs.shrink_to_fit();
+        self.shortcuts.truncate(self.runs.len());
+        self.shortcuts.shrink_to_fit();
         self.owners.shrink_to_fit();
         self.holes.truncate(self.holes.used_blocks());
     }
@@ -322,5 +334,6 @@ impl SectorTable {
             + (self.rows.capacity() + self.owners.capacity()) * 4
             + self.holes.bytes()
             + self.runs.capacity() * size_of::<Run>()
+            + self.shortcuts.capacity() * size_of::<Shortcut>()
     }
 }
