@@ -60,16 +60,39 @@ fn catch(
     });
 }
 
+/// [`catch`] from the hunters' side. Of several that reach one prey, the first gives its slot away.
+fn catch_by_hunter(
+    hunters: Query<(&Place, &Hunting)>,
+    places: Query<&Place>,
+    slot_of: Query<&Prey>,
+    mut field: ResMut<Field>,
+    mut commands: Commands,
+) {
+    hunters.iter().for_each(|(place, &Hunting(entity))| {
+        if reaches(place.0, places.get(entity).unwrap().0)
+            && let Ok(&Prey { slot }) = slot_of.get(entity)
+            && field.slots[slot as usize] == entity
+        {
+            commands.entity(entity).despawn();
+            field.tally.caught += 1;
+            field.slots[slot as usize] = commands.spawn(prey(slot, field.tally.tick)).id();
+        }
+    });
+}
+
 fn count_dropped(mut removed: RemovedComponents<Hunting>, mut field: ResMut<Field>) {
     field.tally.dropped += removed.read().count() as u64;
 }
 
-fn hunt() -> (World, Schedule) {
+fn hunt(by_hunter: bool) -> (World, Schedule) {
     let (mut world, mut schedule) = (World::new(), single_threaded());
     world.spawn_batch((0..PREDATORS).map(predator));
     let slots = world.spawn_batch((0..PREY).map(|slot| prey(slot, 0))).collect();
     world.insert_resource(Field { slots, tally: Tally::default() });
-    schedule.add_systems((wander, pick, chase, count_hunters, catch, count_dropped).chain());
+    match by_hunter {
+        false => schedule.add_systems((wander, pick, chase, count_hunters, catch, count_dropped).chain()),
+        true => schedule.add_systems((wander, pick, chase, count_hunters, catch_by_hunter, count_dropped).chain()),
+    };
     let mut state = (world, schedule);
     (0..WARM_TICKS).for_each(|_| frame(&mut state));
     state
@@ -98,7 +121,9 @@ fn stars(edges: u32) -> (World, Vec<Entity>) {
 }
 
 pub fn cases(suite: &mut Suite) {
-    suite.case(HUNT, "relationships", USUAL).steady(hunt, frame, checksum);
+    for (variant, by_hunter) in [("by prey", false), ("by hunter", true)] {
+        suite.case(HUNT, variant, USUAL).steady(|| hunt(by_hunter), frame, checksum);
+    }
     for (name, edges) in DESPAWN_TARGETS {
         suite.case(name, "relationships", USUAL).fresh(
             || stars(edges),

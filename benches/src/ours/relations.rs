@@ -48,20 +48,23 @@ fn count_hunters(entity: Entity, #[write] hunters: &mut Hunters, hunting: Relati
     hunters.0 = hunting.sources(entity).len() as u32;
 }
 
+/// Of several hunters that reach one prey, the first gives its slot away.
 #[system]
-#[filter(With<Incoming<Hunting>>)]
 fn catch(
-    entity: Entity,
-    #[read] &Prey { slot }: &Prey,
+    #[edge] _edge: &Hunting,
     #[read] place: &Place,
-    hunting: Relations<Hunting>,
-    places: Query<&Place>,
+    #[target] entity: Entity,
+    #[target] target: &Place,
+    slot_of: Query<&Prey>,
     mut slots: ResMut<Slots>,
     mut tally: ResMut<Tally>,
     mut commands: Commands<Field>,
     mut spawner: Spawner<Field>,
 ) {
-    if hunting.sources(entity).any(|(hunter, _)| reaches(places.get(hunter).unwrap().0, place.0)) {
+    if reaches(place.0, target.0)
+        && let Some(&Prey { slot }) = slot_of.get(entity)
+        && slots.0[slot as usize] == entity
+    {
         commands.despawn(entity);
         tally.caught += 1;
         slots.0[slot as usize] = spawner.spawn(prey(slot, tally.tick));

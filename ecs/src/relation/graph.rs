@@ -57,6 +57,8 @@ pub(crate) struct Graph {
     free: Vec<u32>,
     /// By side, then by entity index.
     lists: [Vec<List>; 2],
+    /// By source index, the index of the target that was linked last. It is as long as the sources' lists.
+    last_targets: Vec<u32>,
     serial: u64,
 }
 
@@ -95,6 +97,16 @@ impl Graph {
         Around { edges: &self.edges, side, next: list.first, len: list.len as usize }
     }
 
+    /// The index of a source's target, without a visit to the edge.
+    ///
+    /// # Safety
+    /// The living entity at `index` has an edge, in a relation that allows one target.
+    #[inline(always)]
+    pub(crate) unsafe fn only_target(&self, index: usize) -> usize {
+        // SAFETY: linking the edge made the entry.
+        unsafe { *self.last_targets.get_unchecked(index) as usize }
+    }
+
     /// Searches the shorter of the two lists.
     pub(crate) fn find(&self, source: Entity, target: Entity) -> Option<usize> {
         let (outgoing, incoming) = (self.around(Side::Source, source), self.around(Side::Target, target));
@@ -125,6 +137,8 @@ impl Graph {
             }
             (list.last, list.len, list.generation) = (at, list.len + 1, entity.generation());
         }
+        self.last_targets.resize(self.lists[Side::Source as usize].len(), 0);
+        self.last_targets[source.slot()] = target.index();
         at as usize
     }
 
@@ -150,12 +164,13 @@ impl Graph {
         self.edges.clone_from(&other.edges);
         self.free.clone_from(&other.free);
         self.lists.clone_from(&other.lists);
+        self.last_targets.clone_from(&other.last_targets);
         self.serial = other.serial;
     }
 
     pub(crate) fn bytes(&self) -> usize {
         let lists = (self.lists[0].capacity() + self.lists[1].capacity()) * size_of::<List>();
-        self.edges.capacity() * size_of::<Edge>() + self.free.capacity() * 4 + lists
+        self.edges.capacity() * size_of::<Edge>() + (self.free.capacity() + self.last_targets.capacity()) * 4 + lists
     }
 }
 

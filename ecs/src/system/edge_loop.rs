@@ -78,9 +78,14 @@ pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: Rea
                 || D::commit(at, handed.get(), &marks, false),
             );
             for bit in ones(span.mask) {
-                for edge in graph.around_index(Side::Source, span.block * 64 + bit) {
+                let source = span.block * 64 + bit;
+                for edge in graph.around_index(Side::Source, source) {
+                    let target = match <E::Relation>::ONE_TARGET {
+                        true => graph.only_target(source),
+                        false => graph.edges.get_unchecked(edge).target.slot(),
+                    };
                     // An edge never dangles, so its target needs no test of the generation.
-                    if let Some((target, slot)) = targets.find_index(graph.edges.get_unchecked(edge).target.slot()) {
+                    if let Some((target, slot)) = targets.find_index(target) {
                         handed.set(handed.get() | bit_of(bit));
                         body(E::item(payloads, edge), D::gathered(at, bit, &marks), T::item(target, slot));
                     }
