@@ -4,7 +4,7 @@
 //! entities by index, so the position of a record affects speed and memory alone.
 
 use super::NO_ROW;
-use super::buffer::{Buffer, copy_value};
+use super::buffer::{Buffer, HUGE_PAGE, copy_value};
 use super::pin::PinState;
 use crate::bits::{Bits, bit};
 use alloc::collections::BTreeMap;
@@ -14,6 +14,8 @@ use core::alloc::Layout;
 use core::ptr::NonNull;
 
 const CHUNK_RECORDS: usize = 256;
+/// Past this many bytes, chunks are cut from slabs that can lie on a huge page.
+const SLABS_FROM: usize = 2 * HUGE_PAGE;
 /// The owner of a free record.
 const HOLE: u32 = u32::MAX;
 /// The owner of a record that was erased while pinned.
@@ -48,7 +50,7 @@ pub(crate) struct SectorTable {
     shortcuts: Vec<Shortcut>,
     /// The start of each of `chunks`.
     starts: Vec<*mut u8>,
-    /// Shared with pins, which may outlive the world.
+    /// The memory of each chunk, which neighbours may share. So do pins, which may outlive the world.
     chunks: Vec<Arc<Buffer>>,
     /// The entity index of each record.
     owners: Vec<u32>,
@@ -170,9 +172,12 @@ impl SectorTable {
 
     pub(crate) fn reserve(&mut self, additional: usize) {
         while self.chunks.len() * CHUNK_RECORDS < self.owners.len().saturating_add(additional) {
-            let chunk = Buffer::new(self.record, CHUNK_RECORDS);
-            self.starts.push(chunk.start());
-            self.chunks.push(Arc::new(chunk));
+            let chunk_bytes = self.record.size().saturating_mul(CHUNK_RECORDS);
+            let is_large = self.chunks.len() * chunk_bytes >= SLABS_FROM;
+            let count = if is_large { HUGE_PAGE.div_ceil(chunk_bytes) } else { 1 };
+            let slab = Arc::new(Buffer::new(self.record, count * CHUNK_RECORDS));
+            self.starts.extend((0..count).map(|nth| slab.start().wrapping_add(nth * chunk_bytes)));
+            self.chunks.extend(core::iter::repeat_n(slab, count));
         }
     }
 
@@ -263,7 +268,11 @@ impl SectorTable {
             self.scatter(owner as usize / 64);
         }
         self.owners.truncate(self.owners.iter().rposition(|&owner| owner != HOLE).map_or(0, |last| last + 1));
-        self.chunks.truncate(self.owners.len().div_ceil(CHUNK_RECORDS));
+        let mut kept = self.owners.len().div_ceil(CHUNK_RECORDS);
+        while (1..self.chunks.len()).contains(&kept) && Arc::ptr_eq(&self.chunks[kept - 1], &self.chunks[kept]) {
+            kept += 1;
+        }
+        self.chunks.truncate(kept);
         self.starts.truncate(self.chunks.len());
         self.recount_holes();
         self.loosened = stop_at_pin;

@@ -161,3 +161,23 @@ fn a_lookup_of_all_members_follows_removals_and_moves() {
         assert_eq!(game.query::<(&Byte, &Word)>().within(..1).get(entities[1]), None);
     }
 }
+
+#[test]
+fn a_large_sector_keeps_its_values_and_frees_its_memory() {
+    #[derive(Component)]
+    struct Page([u32; 250]);
+    world! { struct Book { components: [Page], sectors: [(Page,)] } }
+
+    let mut book = Book::default();
+    let pages = book.spawn_batch((0..9000).map(|n| Page([n; 250])));
+    let is_intact = |book: &Book, n: usize| book.get::<Page>(pages[n]).unwrap().0 == [n as u32; 250];
+    assert!((0..9000).all(|n| is_intact(&book, n)));
+    let mut dead = 0;
+    for (gone, most_bytes) in [(4000, 7_500_000), (8900, 500_000)] {
+        pages[dead..gone].iter().for_each(|&page| book.despawn(page).unwrap());
+        book.sector_mut::<(Page,)>().compact();
+        dead = gone;
+        assert!((dead..9000).all(|n| is_intact(&book, n)));
+        assert!(book.memory().bytes < most_bytes, "{}", book.memory());
+    }
+}
