@@ -57,6 +57,8 @@ world! {
     pub(super) struct Space {
         components: [Position, Velocity, Mass, Radius],
         resources: [Problem = Problem::Movement, Law, Attractors],
+        // Packed rows spare `drift` a lookup for each block of 64.
+        groups: [(Position, Velocity)],
         schedules: [Frame],
     }
 }
