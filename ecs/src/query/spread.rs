@@ -41,6 +41,12 @@ pub(crate) struct Work<D: QueryData, F: QueryFilter> {
 }
 
 impl<D: QueryData, F: QueryFilter> Work<D, F> {
+    /// See [`Batch::take_full_rows`]. They come before those of [`Work::next_span`].
+    #[inline(always)]
+    pub(crate) fn full_rows(&mut self) -> impl Iterator<Item = Span> + use<D, F> {
+        self.batch.take_full_rows(self.selection.group())
+    }
+
     #[inline(always)]
     pub(crate) fn next_span(&mut self) -> Option<Span> {
         while self.batch.spans != 0 {
@@ -55,7 +61,7 @@ impl<D: QueryData, F: QueryFilter> Work<D, F> {
     }
 
     /// # Safety
-    /// As for [`run_span`]; `span` came from [`Work::next_span`].
+    /// As for [`run_span`]; `span` came from this work.
     #[inline(always)]
     pub(crate) unsafe fn run<S: Style, const WIDE: bool>(&self, span: Span, body: impl FnMut(D::Item<'_>)) {
         // SAFETY: same contract.

@@ -2,6 +2,7 @@
 
 use super::{QueryData, QueryFilter, Selection, Span};
 use crate::bits::{Level, run_mask};
+use crate::storage::GroupTable;
 use core::ops::Range;
 
 /// Up to 64 neighbouring spans. Making one reads summaries only.
@@ -17,6 +18,16 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
+    /// Takes the leading spans that are 64 rows of the group, which a loop can run without looking at masks.
+    #[inline(always)]
+    pub(crate) fn take_full_rows(&mut self, group: Option<&'static GroupTable>) -> impl Iterator<Item = Span> + use<> {
+        let owners = group.filter(|_| self.rows && self.keep == u64::MAX).map_or(&[][..], |group| &group.owners);
+        let full = owners.as_chunks::<64>().0.get(self.first..).unwrap_or_default();
+        let count = full.len().min(self.spans.trailing_ones() as usize);
+        self.spans &= u64::MAX.unbounded_shl(count as u32);
+        (self.first..).zip(&full[..count]).map(|(block, owners)| Span::of_owners(block, owners))
+    }
+
     /// # Safety
     /// The batch was made for this selection, and had the bit `offset`.
     #[inline(always)]

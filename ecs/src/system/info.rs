@@ -115,6 +115,15 @@ unsafe impl<
         unsafe {
             work.selection = work.selection.restate::<W>();
             let mut held = P::fork(&self.held, part);
+            if const { SystemLoop::<W, D, F, P>::ROWS } {
+                for span in work.full_rows() {
+                    work.run::<SystemLoop<W, D, F, P>, WIDE>(
+                        span,
+                        #[inline(always)]
+                        |item| call::<D, P>(&self.body, item, &mut held),
+                    );
+                }
+            }
             while let Some(span) = work.next_span() {
                 work.run::<SystemLoop<W, D, F, P>, WIDE>(
                     span,
