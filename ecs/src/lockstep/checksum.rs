@@ -234,12 +234,7 @@ impl Sink for Hasher {
 
     fn living(&mut self, entities: &Entities) {
         self.write_set(&entities.alive);
-        for (block, all) in entities.generations.as_chunks::<64>().0.iter().enumerate() {
-            let word = entities.alive.word(block);
-            if ones(word).any(|bit| all[bit] != entities.floor) {
-                self.generations(block, word, Some(all), entities.floor);
-            }
-        }
+        self.renewed(entities, |alive| alive);
     }
 
     #[inline]

@@ -50,6 +50,16 @@ pub trait Sink {
         }
     }
 
+    /// The indices that `pick` makes of a block's living ones, in each block where one has left the floor.
+    fn renewed(&mut self, entities: &Entities, pick: impl Fn(u64) -> u64) {
+        for (block, all) in entities.generations.as_chunks::<64>().0.iter().enumerate() {
+            let word = pick(entities.alive.word(block));
+            if ones(word).any(|bit| all[bit] != entities.floor) {
+                self.generations(block, word, Some(all), entities.floor);
+            }
+        }
+    }
+
     /// The same number of numbers for each entity index, but for zeros at the end.
     fn table(&mut self, numbers: &[u64], width: usize);
 
@@ -107,12 +117,7 @@ impl<S: Sink> Scan<'_, S> {
                 sink.value(&(block as u64, state));
             }
         }
-        for (block, all) in entities.generations.as_chunks::<64>().0.iter().enumerate() {
-            let dead = !entities.alive.word(block);
-            if ones(dead).any(|bit| all[bit] != floor) {
-                sink.generations(block, dead, Some(all), floor);
-            }
-        }
+        sink.renewed(entities, |alive| !alive);
 
         sink.open(StatePart::GroupOrder, "", "");
         state.groups().iter().for_each(|group| sink.value(group));

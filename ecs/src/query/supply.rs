@@ -62,7 +62,7 @@ pub(super) struct Supply<D: QueryData, F: QueryFilter> {
 }
 
 /// The lowest `count` set bits of a word.
-fn lowest(word: u64, count: usize) -> u64 {
+fn keep_lowest(word: u64, count: usize) -> u64 {
     if word.count_ones() as usize <= count {
         return word;
     }
@@ -115,13 +115,13 @@ impl<D: QueryData, F: QueryFilter> Supply<D, F> {
     pub(super) fn take(&self, range: &mut Range<u64>, len: usize) -> Option<Batch> {
         let mut batch = self.peek(range)?;
         if len < 64 || self.grain < 64 {
-            batch.spans = lowest(batch.spans, if self.grain < 64 { 1 } else { len });
+            batch.spans = keep_lowest(batch.spans, if self.grain < 64 { 1 } else { len });
         }
         let (last, mut rest) = (batch.spans.ilog2() as usize, 0);
         if self.grain < 64 {
             // SAFETY: `peek` made the batch, and `last` is its highest bit.
             let mask = unsafe { batch.span(&self.selection, last) }.mask;
-            batch.keep = lowest(mask, self.grain);
+            batch.keep = keep_lowest(mask, self.grain);
             rest = mask & !batch.keep;
         }
         let span = batch.first + last + if batch.rows { 0 } else { self.rows };
