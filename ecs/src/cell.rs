@@ -72,6 +72,10 @@ impl Erased {
 pub(crate) struct Lock(AtomicBool);
 
 impl Lock {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicBool::new(false))
+    }
+
     /// Runs `section` with the lock held, and releases it even on a panic.
     pub(crate) fn with<R>(&self, section: impl FnOnce() -> R) -> R {
         while self.0.swap(true, Ordering::Acquire) {

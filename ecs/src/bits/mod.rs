@@ -1,7 +1,9 @@
 //! Layered bitsets over entity indices.
 
+mod marks;
 mod walk;
 
+pub use marks::Marks;
 pub use walk::Level;
 pub(crate) use walk::{Walk, bit, first_run, lowest, ones, pop_lowest, run_mask};
 
@@ -41,7 +43,7 @@ pub struct Bits {
     top: Vec<Word>,
 }
 
-// SAFETY: the methods that write through `&self` are unsafe, and their callers rule out races.
+// SAFETY: only unsafe methods of `Marks` write through `&self`, and their callers rule out races.
 unsafe impl Sync for Bits {}
 
 impl Bits {
@@ -197,8 +199,8 @@ impl Bits {
         if block >= self.blocks() {
             self.resize(room_for(block + 1));
         }
-        // SAFETY: there is room now, and `&mut self` excludes other users.
-        unsafe { self.mark(block, mask) }
+        // SAFETY: there is room now.
+        unsafe { self.add_within(block, mask) }
     }
 
     #[inline(always)]
@@ -239,74 +241,18 @@ impl Bits {
         self.subtract(index / 64, bit(index))
     }
 
-    /// The word of a block, with the summaries above it set, so that bits may be added to it directly.
+    /// [`Bits::add`] that cannot fail.
     ///
     /// # Safety
-    /// `block < self.blocks()`, and no other thread uses the set while the result lives.
+    /// There is room for the block.
     #[inline(always)]
-    pub(crate) unsafe fn open(&self, block: usize) -> &Cell<u64> {
-        // SAFETY: same contract.
-        unsafe {
-            let word = &self.leaves.get_unchecked(block).0;
-            if word.get() == 0 {
-                core::hint::cold_path();
-                self.set_summaries(block);
-            }
-            word
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn set_summaries(&self, block: usize) {
+    pub(crate) unsafe fn add_within(&mut self, block: usize, mask: u64) {
         // SAFETY: the caller bounds `block`, and `resize` sizes the summaries to cover every leaf.
         unsafe {
+            self.leaves.get_unchecked(block).or(mask);
             self.middle.get_unchecked(block / 64).or(bit(block));
-            // Scattered marks mostly find it set, and a store would queue up behind their cache misses.
-            let top = self.top.get_unchecked(block / 4096);
-            if top.0.get() & bit(block / 64) == 0 {
-                top.or(bit(block / 64));
-            }
+            self.top.get_unchecked(block / 4096).or(bit(block / 64));
         }
-    }
-
-    /// # Safety
-    /// As for [`Bits::open`].
-    #[inline(always)]
-    pub(crate) unsafe fn mark(&self, block: usize, mask: u64) {
-        // SAFETY: same contract.
-        unsafe {
-            let word = &self.leaves.get_unchecked(block).0;
-            let before = word.replace(word.get() | mask);
-            if before == 0 {
-                core::hint::cold_path();
-                self.set_summaries(block);
-            }
-        }
-    }
-
-    /// [`Bits::mark`] for several threads at once.
-    ///
-    /// # Safety
-    /// Every concurrent use of the set is a call of this method.
-    #[cfg(feature = "parallel")]
-    pub(crate) unsafe fn mark_shared(&self, block: usize, mask: u64) {
-        use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
-        let or = |word: &Word, mask: u64| {
-            // SAFETY: `Word` is aligned for an atomic, and all concurrent accesses are atomic.
-            let word = unsafe { AtomicU64::from_ptr(word.0.as_ptr()) };
-            if word.load(Relaxed) & mask != mask {
-                word.fetch_or(mask, Relaxed);
-            }
-        };
-        or(&self.leaves[block], mask);
-        or(&self.middle[block / 64], bit(block));
-        or(&self.top[block / 4096], bit(block / 64));
-    }
-
-    pub(crate) fn union(&mut self, other: &Self) {
-        self.grow(other.blocks());
-        // SAFETY: there is room for every block of `other`, and `&mut self` excludes other users.
-        other.words().for_each(|(block, word)| unsafe { self.mark(block, word) });
     }
 
     /// Empties the set at a cost that follows its contents.

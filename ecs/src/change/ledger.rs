@@ -2,7 +2,7 @@
 //! write to the same entity and before the tick advances, and a reader adds a mark not yet booked.
 
 use super::Shadow;
-use crate::bits::Bits;
+use crate::bits::Marks;
 use crate::storage::{ColumnView, ComponentInfo, Tracking};
 use alloc::vec::Vec;
 
@@ -39,7 +39,7 @@ impl Ledger {
 
     /// # Safety
     /// `view` is this ledger's column, and nothing writes its values meanwhile.
-    pub(crate) unsafe fn book(&mut self, view: ColumnView<'_>, marks: &Bits) {
+    pub(crate) unsafe fn book(&mut self, view: ColumnView<'_>, marks: &Marks) {
         let parts = self.parts();
         let len = view.column.present.blocks() * 64 * parts;
         for (numbers, kept) in
@@ -74,7 +74,7 @@ impl Ledger {
     ///
     /// # Safety
     /// `view` is this ledger's column and has a value at `index`, which nothing writes meanwhile.
-    pub(crate) unsafe fn read(&self, view: ColumnView<'_>, marks: &Bits, index: usize, part: usize) -> (u64, u64) {
+    pub(crate) unsafe fn read(&self, view: ColumnView<'_>, marks: &Marks, index: usize, part: usize) -> (u64, u64) {
         let booked = |numbers: &[u64]| numbers.get(index * self.parts() + part).copied().unwrap_or(0);
         // SAFETY: the value is present.
         if marks.has(index) && unsafe { self.differs(index, view.locate_bytes(index), part) } {

@@ -5,7 +5,7 @@
 //! later insert would set the bit again anyway.
 
 use super::{Ledger, Shadow};
-use crate::bits::{Bits, ones};
+use crate::bits::{Bits, Marks, ones};
 use crate::cell::{Guarded, Lock};
 use crate::storage::{ColumnView, ComponentInfo};
 use alloc::boxed::Box;
@@ -36,7 +36,7 @@ type SystemId = (usize, usize);
 
 /// One `Added` or `Changed` filter of one system.
 pub(crate) struct Observer {
-    pub(crate) bits: Bits,
+    pub(crate) bits: Marks,
     pub(crate) watch: Watch,
     pub(crate) role: Role,
     /// The values as of the system's last run, if they are compared.
@@ -52,8 +52,8 @@ pub(crate) struct Tracker {
     pub(crate) tracks_additions: bool,
     /// Either of the two, for one test.
     pub(crate) tracks_insertions: bool,
-    pub(crate) changed: Guarded<Bits>,
-    pub(crate) added: Guarded<Bits>,
+    pub(crate) changed: Guarded<Marks>,
+    pub(crate) added: Guarded<Marks>,
     pub(crate) observers: Vec<Guarded<Observer>>,
     pub(crate) ledger: Option<Box<Guarded<Ledger>>>,
     /// Observers that start on several threads take turns at handing out the marks.
@@ -72,7 +72,7 @@ impl Tracker {
             added: Guarded::default(),
             observers: Vec::new(),
             ledger,
-            lock: Lock::default(),
+            lock: Lock::new(),
             has_shadows: false,
         }
     }
@@ -91,7 +91,7 @@ impl Tracker {
         self.tracks_changes |= watch != Watch::Added;
         self.tracks_insertions = true;
         let shadow = compared.then(|| Shadow::new(info));
-        self.observers.push(Guarded::new(Observer { bits: Bits::default(), watch, role, shadow, writer }));
+        self.observers.push(Guarded::new(Observer { bits: Marks::default(), watch, role, shadow, writer }));
         self.observers.len() - 1
     }
 
@@ -143,7 +143,7 @@ impl Tracker {
     pub(crate) fn show_all(&mut self, position: usize, present: &Bits) {
         let observer = self.observers[position].get_mut();
         observer.role = Role::View;
-        observer.bits.copy_from(present);
+        observer.bits.set_to(present);
         if let Some(shadow) = &mut observer.shadow {
             shadow.clear();
         }
@@ -209,7 +209,7 @@ impl<'w> ColumnView<'w> {
     /// # Safety
     /// The marks are not handed out while the result is in use.
     #[inline(always)]
-    pub(crate) unsafe fn marks(self) -> Option<&'w Bits> {
+    pub(crate) unsafe fn marks(self) -> Option<&'w Marks> {
         let tracker = &self.column.tracker;
         // SAFETY: only handing out takes `&mut` to the set.
         if tracker.tracks_changes { Some(unsafe { tracker.changed.read() }) } else { None }
@@ -231,18 +231,20 @@ impl<'w> ColumnView<'w> {
         // SAFETY: if there are marks, nothing else is using them, the ledger or the observers.
         unsafe {
             if tracker.changed.read().may_have_any() {
+                tracker.changed.write().sharpen();
                 if let Some(ledger) = &tracker.ledger {
                     ledger.write().book(self, tracker.changed.read());
                 }
                 self.distribute(tracker.changed.write(), false, writer);
             }
             if tracker.added.read().may_have_any() {
+                tracker.added.write().sharpen();
                 self.distribute(tracker.added.write(), true, None);
             }
         }
     }
 
-    unsafe fn distribute(self, marks: &mut Bits, added: bool, writer: Option<SystemId>) {
+    unsafe fn distribute(self, marks: &mut Marks, added: bool, writer: Option<SystemId>) {
         // One observer with an empty set can take the marks by a swap, which also clears them.
         let mut heir = None;
         for observer in &self.column.tracker.observers {
@@ -269,7 +271,7 @@ impl<'w> ColumnView<'w> {
         }
     }
 
-    unsafe fn record(self, shadow: &mut Option<Shadow>, indices: &Bits) {
+    unsafe fn record(self, shadow: &mut Option<Shadow>, indices: &Marks) {
         let Some(shadow) = shadow else { return };
         for index in indices.indices().filter(|&index| self.column.present.has(index)) {
             // SAFETY: the value is present, and the caller rules out writers.
@@ -295,20 +297,18 @@ impl<'w> ColumnView<'w> {
     ///
     /// # Safety
     /// Its system is starting, under the plan.
-    pub(crate) unsafe fn begin_observing(self, position: usize, shared: bool) -> &'w Bits {
+    pub(crate) unsafe fn begin_observing(self, position: usize, shared: bool) -> &'w Marks {
         // SAFETY: the plan keeps writers away, and the observer belongs to the calling system.
         unsafe {
             self.hand_out(shared);
             let cell = &self.column.tracker.observers[position];
             let observer = cell.write();
             if let (Some(shadow), Watch::Changed(part)) = (&observer.shadow, observer.watch) {
-                let mut walk = crate::bits::Walk::default();
-                while let Some(block) = walk.next(observer.bits.tops(), |level, at| observer.bits.level(level, at)) {
-                    let equal = ones(observer.bits.word(block) & self.column.present.word(block))
+                observer.bits.discard(|block, word| {
+                    ones(word & self.column.present.word(block))
                         .filter(|bit| shadow.matches(block * 64 + bit, self.locate_bytes(block * 64 + bit), part))
-                        .fold(0, |mask, bit| mask | 1 << bit);
-                    observer.bits.subtract(block, equal);
-                }
+                        .fold(0, |mask, bit| mask | 1 << bit)
+                });
             }
             &cell.read().bits
         }

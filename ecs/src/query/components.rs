@@ -1,7 +1,7 @@
 //! `&T`, `&mut T` and `Mut<T>` as query data.
 
 use super::{At, HasData, QueryData, ReadOnlyData, Span};
-use crate::bits::{Bits, Level, bit as bit_of, ones, run_mask};
+use crate::bits::{Bits, Level, Marks, bit as bit_of, ones, run_mask};
 use crate::storage::{ColumnView, Place};
 use crate::system::{Access, Fetch, Kind};
 use crate::world::Has;
@@ -74,7 +74,7 @@ impl View {
 }
 
 #[inline(always)]
-unsafe fn mark_block(marks: &Bits, block: usize, mask: u64, shared: bool) {
+unsafe fn mark_block(marks: &Marks, block: usize, mask: u64, shared: bool) {
     // SAFETY: the contract of `View::mark`.
     unsafe {
         match shared {
@@ -86,7 +86,7 @@ unsafe fn mark_block(marks: &Bits, block: usize, mask: u64, shared: bool) {
 }
 
 #[inline]
-unsafe fn mark_rows(marks: &Bits, span: Span, mask: u64, shared: bool) {
+unsafe fn mark_rows(marks: &Marks, span: Span, mask: u64, shared: bool) {
     for bit in ones(mask) {
         // SAFETY: the contract of `View::mark`.
         unsafe { mark_block(marks, span.index(bit) / 64, bit_of(span.index(bit)), shared) };

@@ -1,7 +1,7 @@
 //! The filter language of `#[filter(..)]` and `Query`.
 
 use crate::Component;
-use crate::bits::{Bits, Level};
+use crate::bits::{Bits, Level, Marks};
 use crate::change::{Tracked, Watch};
 use crate::storage::ColumnView;
 use crate::system::{Access, Fetch, Kind, Slot};
@@ -133,7 +133,7 @@ presence_filter!(Without);
 /// An observer's set during one run.
 #[derive(Clone, Copy)]
 pub struct Observed {
-    bits: *const Bits,
+    bits: *const Marks,
     column: ColumnView<'static>,
     position: usize,
 }
@@ -159,7 +159,7 @@ macro_rules! change_filter {
             #[inline(always)]
             unsafe fn admitted(view: Observed, block: usize) -> u64 {
                 // SAFETY: the set is fixed until `finish`, and both have the summary bit of the block.
-                unsafe { (*view.bits).word_unchecked(block) & view.column.column.present.word_unchecked(block) }
+                unsafe { (*view.bits).summarized_word(block) & view.column.column.present.word_unchecked(block) }
             }
 
             #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::{At, HasData, HasFilter, QueryData, QueryFilter};
 use crate::Entity;
-use crate::bits::{Level, Walk, bit, run_mask};
+use crate::bits::{Level, Walk, bit, pop_lowest, run_mask};
 use crate::storage::GroupTable;
 use crate::system::{Access, Fetch, Kind};
 use crate::world::{Catalog, Core, Declared};
@@ -237,16 +237,16 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
         !matches!(self.covering, Some(Covering { exact: true, .. }))
     }
 
-    /// The next middle word that may have a match.
+    /// The next middle word that may have a match, and the bits of the later ones in its top word.
     #[inline(always)]
-    pub(crate) fn middle_after(&self, middle: usize) -> Option<usize> {
+    pub(crate) fn middles_after(&self, middle: usize) -> Option<(usize, u64)> {
         let mut next = middle + 1;
         while next < self.core.entities.alive.middles() {
-            // At most once per 4,096 indices, so the way out is laid straight instead.
+            // At most once per 262,144 indices, so the way out is laid straight instead.
             core::hint::cold_path();
-            let later = self.word(Level::Top, next / 64) >> (next % 64);
+            let mut later = self.word(Level::Top, next / 64) & u64::MAX << (next % 64);
             if later != 0 {
-                return Some(next + later.trailing_zeros() as usize);
+                return Some((next / 64 * 64 + pop_lowest(&mut later), later));
             }
             next = (next / 64 + 1) * 64;
         }

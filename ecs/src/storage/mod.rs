@@ -105,8 +105,8 @@ impl Storage {
         // Only now, when nothing can fail, since the values are not written yet.
         for &id in ids {
             self.touched[block * self.stride + id / 64] |= bit(id);
-            // SAFETY: the column has grown, and `&mut self` excludes other users.
-            unsafe { self.columns[id].present.open(block).update(|word| word | mask) };
+            // SAFETY: the column has grown.
+            unsafe { self.columns[id].present.add_within(block, mask) };
         }
     }
 

@@ -154,10 +154,10 @@ impl Core {
                 column.book_before_write(index);
             }
             let new = column.locate::<T>(index);
+            let old = new.replace(value);
             if let Some(marks) = column.marks() {
                 marks.mark(index / 64, bit(index));
             }
-            let old = new.replace(value);
             if let Some(hook) = const { W::CATALOG.components[W::ID].on_replace } {
                 hook(self, entity, (&raw const old).cast(), new.cast());
             }

@@ -4,7 +4,7 @@
 use super::reader::{Known, KnownEdges};
 use super::{Changes, Delta, DeltaReader, Ends, Header, Replicate};
 use crate::Entity;
-use crate::bits::{Bits, ones};
+use crate::bits::{Bits, Marks, ones};
 use crate::lockstep::bounds::Writable;
 use crate::lockstep::digest::Scratch;
 use crate::lockstep::document::{List, Owned, Sections};
@@ -22,7 +22,7 @@ pub struct Gatherer<'a> {
     core: &'a Core,
     known: &'a Known,
     /// By component.
-    written: &'a [&'a Bits],
+    written: &'a [&'a Marks],
     /// The indices of the entities that are gone, whether or not they were used again.
     gone: &'a Bits,
     sections: Sections,
@@ -38,7 +38,7 @@ pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -
     core.resources.iter_mut().for_each(|cell| cell.get_mut().book());
     let observers = || positions.iter().enumerate().map(|(id, &position)| (core.storage.view(id), position));
     // SAFETY: the world is borrowed mutably, so this is the only thing that runs, like a system on its own.
-    let written: Vec<&Bits> = observers().map(|(view, at)| unsafe { view.begin_observing(at, false) }).collect();
+    let written: Vec<&Marks> = observers().map(|(view, at)| unsafe { view.begin_observing(at, false) }).collect();
     let (header, gone) = entities(core, known, &written);
     let (sections, relations) = Default::default();
     let mut gatherer = Gatherer { core, known, written: &written, gone: &gone, sections, relations };
@@ -56,12 +56,12 @@ pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -
 }
 
 /// The header, and the indices of its despawned entities.
-fn entities(core: &Core, known: &Known, written: &[&Bits]) -> (Header, Bits) {
+fn entities(core: &Core, known: &Known, written: &[&Marks]) -> (Header, Bits) {
     // An index that was used again has written components, or else none at all.
-    let (mut touched, mut furnished) = (Bits::default(), Bits::default());
+    let (mut touched, mut furnished) = (Marks::default(), Bits::default());
     for (column, written) in core.storage.columns.iter().zip(written) {
         touched.union(written);
-        furnished.union(&column.present);
+        column.present.words().for_each(|(block, word)| furnished.add(block, word));
     }
     let (entities, mut gone) = (&core.entities, Bits::default());
     let mut header = Header { number: known.progress.number, tick: core.tick, ..Header::default() };

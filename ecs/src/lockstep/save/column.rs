@@ -66,7 +66,7 @@ unsafe fn load_observer<T>(
     // SAFETY: same contract.
     let (observer, present) = (unsafe { view.column.tracker.observers[position].write() }, &view.column.present);
     let Some(Observer { system, pending, seen }) = saved else {
-        observer.bits.copy_from(present);
+        observer.bits.set_to(present);
         return Ok(());
     };
     for &index in pending.iter().chain(seen.iter().map(|(index, _)| index)) {
