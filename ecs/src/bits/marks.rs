@@ -64,17 +64,25 @@ impl Marks {
         self.0.grow(blocks);
     }
 
-    /// The word of a block, made to count, so that bits may be added to it directly.
+    /// Makes the word of a block count, so that bits may be added to it directly until the set is emptied.
     ///
     /// # Safety
-    /// `block < self.blocks()`, and no other thread uses the set while the result lives.
+    /// `block < self.blocks()`, and no other thread uses the set.
     #[inline(always)]
-    pub(crate) unsafe fn open(&self, block: usize) -> &Cell<u64> {
+    pub(crate) unsafe fn open(&self, block: usize) {
         // SAFETY: same contract.
-        unsafe {
-            self.start(block, 0);
-            &self.0.leaves.get_unchecked(block).0
-        }
+        unsafe { self.start(block, 0) };
+    }
+
+    /// The word of a block that is open.
+    ///
+    /// # Safety
+    /// As for [`Marks::open`], while the result lives.
+    #[inline(always)]
+    pub(crate) unsafe fn cell(&self, block: usize) -> &Cell<u64> {
+        debug_assert!(self.level(Level::Middle, block / 64) & bit(block) != 0);
+        // SAFETY: same contract.
+        &unsafe { self.0.leaves.get_unchecked(block) }.0
     }
 
     /// # Safety
@@ -127,7 +135,7 @@ impl Marks {
         #[repr(align(128))]
         struct Stripe(Lock);
         /// A middle word is written, and its leaves are started, only under the lock that its address picks.
-        static STRIPES: [Stripe; 61] = [const { Stripe(Lock::new()) }; _];
+        static STRIPES: [Stripe; 128] = [const { Stripe(Lock::new()) }; _];
 
         // SAFETY: `Word` is aligned for an atomic, and all concurrent accesses are atomic.
         let atomic = |word: &Word| unsafe { AtomicU64::from_ptr(word.0.as_ptr()) };
@@ -147,7 +155,9 @@ impl Marks {
             }
             is_first
         };
-        let lock = &STRIPES[middle.as_ptr().addr() / size_of::<Word>() % STRIPES.len()].0;
+        // Squared, so that threads which advance at a fixed distance do not keep meeting.
+        let key = (middle.as_ptr().addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let lock = &STRIPES[(key.wrapping_mul(key) >> 57) as usize].0;
         if middle.load(Acquire) & bit(block) != 0 || !lock.with(start) {
             or(leaf, mask);
         }
@@ -270,7 +280,10 @@ mod tests {
         let mut marks = emptied();
         marks.insert(1);
         // SAFETY: there is room for the block, and this is the only thread.
-        unsafe { marks.open(1) }.update(|word| word | 2);
+        unsafe {
+            marks.open(1);
+            marks.cell(1).update(|word| word | 2);
+        }
         let mut other = Marks::default();
         other.insert(4094);
         marks.union(&other);

@@ -73,6 +73,11 @@ unsafe impl QueryData for Entity {
     }
 
     #[inline(always)]
+    fn entity_of(&entity: &Entity) -> Option<Entity> {
+        Some(entity)
+    }
+
+    #[inline(always)]
     unsafe fn chunk<'a>(at: At<Self>, bit: usize, len: usize) -> EntityChunk<'a> {
         EntityChunk { at, bits: bit..bit + len, borrow: PhantomData }
     }
@@ -127,6 +132,14 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
         let mask = span.mask & D::word(view, Level::Leaf, span.block);
         // SAFETY: the entities of `mask` match `D`.
         if mask == 0 { None } else { Some(unsafe { At::new(view, Span::block(span.block, mask)) }) }
+    }
+
+    #[inline(always)]
+    unsafe fn open(at: At<Self>) {
+        if let Some(inner) = at.cursor {
+            // SAFETY: same contract.
+            unsafe { D::open(inner) }
+        }
     }
 
     #[inline(always)]

@@ -20,6 +20,24 @@ pub(crate) struct InOrder;
 
 impl Style for InOrder {}
 
+/// What [`run_all`] calls. The methods are unsafe to call in any other sequence than it does.
+pub(crate) trait Body<D: QueryData> {
+    #[inline(always)]
+    unsafe fn begin_span(&mut self, _span: Span) {}
+
+    unsafe fn call(&mut self, bit: usize, item: D::Item<'_>);
+
+    #[inline(always)]
+    unsafe fn end_span(&mut self) {}
+}
+
+impl<D: QueryData, B: FnMut(D::Item<'_>)> Body<D> for B {
+    #[inline(always)]
+    unsafe fn call(&mut self, _: usize, item: D::Item<'_>) {
+        self(item);
+    }
+}
+
 /// How a loop marks its writes.
 #[derive(Clone, Copy)]
 pub(crate) struct Mode {
@@ -56,7 +74,7 @@ fn full_octets(mask: u64) -> u64 {
 }
 
 /// Plain values are best served by one loop over a full span. Strided ones, and a body that takes the
-/// entity and so will hardly vectorize, are better unrolled by octets.
+/// entity and so may well branch, are better unrolled by octets.
 const fn unrolls<D: QueryData>() -> bool {
     D::STRIDED || D::IDENTIFIES
 }
@@ -92,7 +110,7 @@ unsafe fn run_lanes<D: QueryData, const WIDE: bool, const LEN: usize, const SITE
     before: u64,
     left: &Cell<u64>,
     marks: &D::Marks,
-    body: &mut impl FnMut(D::Item<'_>),
+    body: &mut impl FnMut(usize, D::Item<'_>),
 ) {
     // SAFETY: same contract.
     unsafe {
@@ -105,7 +123,7 @@ unsafe fn run_lanes<D: QueryData, const WIDE: bool, const LEN: usize, const SITE
                 if D::EAGER {
                     left.set(before & !run_mask(bit, offset + 1));
                 }
-                body(item);
+                body(bit + offset, item);
             },
         );
     }
@@ -119,7 +137,7 @@ pub(crate) unsafe fn run_span<D: QueryData, S: Style, const WIDE: bool>(
     view: D::View,
     span: Span,
     marker: impl Marker<D>,
-    mut body: impl FnMut(D::Item<'_>),
+    mut body: impl FnMut(usize, D::Item<'_>),
 ) {
     // SAFETY: same contract. Each bit of the span is handed out once, for the length of one call.
     unsafe {
@@ -157,7 +175,7 @@ pub(crate) unsafe fn run_span<D: QueryData, S: Style, const WIDE: bool>(
             if D::EAGER {
                 left.set(mask);
             }
-            body(D::gathered(at, bit, &marks));
+            body(bit, D::gathered(at, bit, &marks));
         }
         core::mem::forget(interrupted);
         marker.report(at, span.mask, &marks, true);
@@ -195,7 +213,7 @@ impl<D: QueryData, F: QueryFilter> Drop for FinishedRows<D, F> {
 pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE: bool>(
     selection: Selection<D, F>,
     shared: bool,
-    mut body: impl FnMut(D::Item<'_>),
+    mut body: impl Body<D>,
 ) {
     let mode = Mode { shared, caller_marks_rows: true };
     if S::ROWS
@@ -206,13 +224,15 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
             let span = Span::of_owners(block, owners);
             // SAFETY: same contract; the span has only rows that are in use.
             unsafe {
+                body.begin_span(span);
                 run_span::<D, S, WIDE>(
                     selection.data,
                     span,
                     mode,
                     #[inline(always)]
-                    |item| body(item),
+                    |bit, item| body.call(bit, item),
                 );
+                body.end_span();
             }
             finished.spans += 1;
         }
@@ -226,15 +246,18 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
             // SAFETY: the block is from the middle word.
             let mask = unsafe { selection.outside_group(block) };
             if mask != 0 {
+                let span = Span::block(block, mask);
                 // SAFETY: same contract.
                 unsafe {
+                    body.begin_span(span);
                     run_span::<D, S, WIDE>(
                         selection.data,
-                        Span::block(block, mask),
+                        span,
                         mode,
                         #[inline(always)]
-                        |item| body(item),
+                        |bit, item| body.call(bit, item),
                     );
+                    body.end_span();
                 }
             }
         }

@@ -58,17 +58,34 @@ impl View {
         }
     }
 
+    /// Prepares the marks of a block for its guards. The rows of a span have no word in common.
+    ///
+    /// # Safety
+    /// As for `mark`, without `shared`.
+    #[inline(always)]
+    unsafe fn open(self, span: Span) {
+        // SAFETY: same contract.
+        unsafe {
+            if let Some(marks) = self.marks().filter(|_| !span.is_rows()) {
+                marks.open(span.block);
+            }
+        }
+    }
+
     /// A guard that marks the column itself.
     ///
     /// # Safety
-    /// As for `mark`, without `shared`. If the span is of rows, `len` is 1 or the column is untracked.
+    /// As for `open`, which was called. If the span is of rows, `len` is 1 or the column is untracked.
     #[inline(always)]
     unsafe fn guard<T: ?Sized>(self, value: &mut T, span: Span, bit: usize, len: usize) -> Mut<'_, T> {
         // SAFETY: same contract.
         unsafe {
             let Some(marks) = self.marks() else { return Mut::new(value) };
             let index = span.index(bit);
-            Mut::marking(value, Some(marks.open(index / 64)), run_mask(index % 64, len))
+            if span.is_rows() {
+                marks.open(index / 64);
+            }
+            Mut::marking(value, Some(marks.cell(index / 64)), run_mask(index % 64, len))
         }
     }
 }
@@ -125,6 +142,14 @@ macro_rules! reference {
         unsafe fn cursor(view: View, span: Span) -> *mut T {
             // SAFETY: the entities of the span have this component.
             unsafe { view.span_start(span) }
+        }
+
+        #[inline(always)]
+        unsafe fn open(at: At<Self>) {
+            if Self::EAGER || Self::LAZY {
+                // SAFETY: the caller alone may mark the column.
+                unsafe { at.view.open(at.span) }
+            }
         }
 
         #[inline(always)]

@@ -1,6 +1,7 @@
 //! What a query yields for each entity, and the implementation for tuples.
 
 use super::Span;
+use crate::Entity;
 use crate::bits::{Bits, Level};
 use crate::system::{Access, Fetch};
 use crate::tuples::for_tuples;
@@ -25,7 +26,7 @@ macro_rules! offsets {
     }};
 }
 
-/// What a [`Query`](crate::Query) yields: [`Entity`](crate::Entity), `&T`, `&mut T`,
+/// What a [`Query`](crate::Query) yields: [`Entity`], `&T`, `&mut T`,
 /// [`Mut<T>`](crate::Mut), an `Option` of one, or a tuple of up to 12 of them, which may nest.
 ///
 /// # Safety
@@ -85,9 +86,21 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     unsafe fn cursor(view: Self::View, span: Span) -> Self::Cursor;
 
+    /// Comes before `item` and `chunk` on a span, unless the data is read-only.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn open(_at: At<Self>) {}
+
     /// An item that marks its column by itself.
     #[doc(hidden)]
     unsafe fn item<'a>(at: At<Self>, bit: usize) -> Self::Item<'a>;
+
+    /// The entity, if the item names it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn entity_of(_item: &Self::Item<'_>) -> Option<Entity> {
+        None
+    }
 
     /// How many entities from `bit` on, at most `len`, can form one chunk.
     #[doc(hidden)]
@@ -316,9 +329,20 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
+            unsafe fn open(at: At<Self>) {
+                // SAFETY: same contract.
+                unsafe { $($T::open(member!(at, $n));)* }
+            }
+
+            #[inline(always)]
             unsafe fn item<'a>(at: At<Self>, bit: usize) -> Self::Item<'a> {
                 // SAFETY: same contract.
                 unsafe { ($($T::item(member!(at, $n), bit),)*) }
+            }
+
+            #[inline(always)]
+            fn entity_of(item: &Self::Item<'_>) -> Option<Entity> {
+                None$(.or($T::entity_of(&item.$n)))*
             }
 
             #[inline(always)]

@@ -33,7 +33,11 @@ impl<D: QueryData, F: QueryFilter> Position<'_, D, F> {
             let span = self.spans.next()?;
             self.mask = span.mask;
             // SAFETY: the query is borrowed, and the span matches.
-            self.at = Some(unsafe { At::new(self.spans.selection.data, span) });
+            unsafe {
+                let at = At::new(self.spans.selection.data, span);
+                D::open(at);
+                self.at = Some(at);
+            }
         }
         // SAFETY: `mask` only becomes non-zero together with `at`.
         Some(unsafe { self.at.unwrap_unchecked() })
@@ -80,7 +84,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
                     span,
                     mode,
                     #[inline(always)]
-                    |item| {
+                    |_, item| {
                         let item = core::mem::transmute::<D::Item<'_>, D::Item<'q>>(item);
                         let next = body(result.take().unwrap_unchecked(), item);
                         core::mem::forget(result.replace(next));

@@ -95,7 +95,10 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
         let (at, bit) = self.selection.find(entity)?;
         // SAFETY: `&mut self` gives the access.
-        Some(unsafe { D::item(at, bit) })
+        unsafe {
+            D::open(at);
+            Some(D::item(at, bit))
+        }
     }
 
     /// Whether the entity is alive and matches.

@@ -62,7 +62,7 @@ unsafe impl<D: QueryData, F: QueryFilter, B: Fn(D::Item<'_>) + Sync> Task<D, F> 
                     span,
                     Postponing(list, work.mode()),
                     #[inline(always)]
-                    |item| (self.body)(item),
+                    |_, item| (self.body)(item),
                 )
             }
         }
@@ -105,7 +105,7 @@ where
                 work.run::<InOrder, WIDE>(
                     span,
                     #[inline(always)]
-                    |item| self.add(&mut sum, (self.map)(item)),
+                    |_, item| self.add(&mut sum, (self.map)(item)),
                 );
                 match (&mut part, sum) {
                     (Some(part), sum) => part.extend(sum),

@@ -63,7 +63,7 @@ impl<D: QueryData, F: QueryFilter> Work<D, F> {
     /// # Safety
     /// As for [`run_span`]; `span` came from this work.
     #[inline(always)]
-    pub(crate) unsafe fn run<S: Style, const WIDE: bool>(&self, span: Span, body: impl FnMut(D::Item<'_>)) {
+    pub(crate) unsafe fn run<S: Style, const WIDE: bool>(&self, span: Span, body: impl FnMut(usize, D::Item<'_>)) {
         // SAFETY: same contract.
         unsafe { run_span::<D, S, WIDE>(self.selection.data, span, self.mode(), body) }
     }

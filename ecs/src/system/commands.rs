@@ -1,9 +1,11 @@
 //! Structural changes that wait for the end of the stage.
 
 use super::buffer::Command;
+use super::leavers::Leavers;
 use super::{Access, CommandBuffer, Fetch, HasParam, Kind, Param, Repeatable, Shareable, Slot};
 use crate::bits::{bit, lowest};
 use crate::entity::Entities;
+use crate::query::Span;
 use crate::world::{Bundle, BundleInfo, Core, Declared, Has, HasRelation};
 use crate::{Component, Entity, Error, Relation};
 use core::marker::PhantomData;
@@ -33,6 +35,24 @@ impl CommandBuffer {
     fn defer<const N: usize>(&mut self, action: impl FnOnce(&mut Core) -> Result<(), Error> + Send + 'static) {
         self.push(Deferred::<_, N>(action));
     }
+
+    #[inline]
+    fn defer_despawn<W: Declared>(&mut self, entity: Entity) {
+        self.defer::<DESPAWN>(move |core| core.despawn(entity, const { W::CATALOG.stride() }));
+    }
+
+    /// Queues the despawns of the leavers, and forgets those.
+    #[inline(always)]
+    fn admit<W: Declared>(&mut self, leavers: &mut Leavers) {
+        if !leavers.is_empty() {
+            self.defer_despawns::<W>(leavers.take());
+        }
+    }
+
+    #[inline]
+    fn defer_despawns<W: Declared>(&mut self, leavers: Leavers) {
+        leavers.entities().for_each(|entity| self.defer_despawn::<W>(entity));
+    }
 }
 
 /// A system parameter that queues changes to which entities, components and edges exist.
@@ -42,6 +62,10 @@ impl CommandBuffer {
 pub struct Commands<'a, W> {
     /// Only ever applied to a `W`, which is what makes the closures below sound.
     buffer: &'a mut CommandBuffer,
+    /// Despawns that come after all in `buffer`.
+    leavers: Option<&'a mut Leavers>,
+    /// The entity that a per-entity system is called for, and its bit in the span, until it leaves.
+    current: Option<(Entity, usize)>,
     world: PhantomData<fn(W) -> W>,
 }
 
@@ -50,13 +74,22 @@ impl<'a, W: Declared> Commands<'a, W> {
     /// The buffer is only ever applied to a `W`.
     #[inline(always)]
     pub(crate) unsafe fn new(buffer: &'a mut CommandBuffer) -> Self {
-        Self { buffer, world: PhantomData }
+        Self { buffer, leavers: None, current: None, world: PhantomData }
+    }
+
+    /// The buffer, with all that was queued so far.
+    #[inline(always)]
+    fn queue(&mut self) -> &mut CommandBuffer {
+        if let Some(leavers) = &mut self.leavers {
+            self.buffer.admit::<W>(leavers);
+        }
+        self.buffer
     }
 
     /// Queues a new entity, which gets its id when applied. A [`Spawner`] gives the id at once.
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle<W>) {
-        self.buffer.defer::<SPAWN>(|core| {
+        self.queue().defer::<SPAWN>(|core| {
             // SAFETY: the world is a `W`.
             unsafe { core.spawn::<W, _>(bundle) };
             Ok(())
@@ -64,16 +97,20 @@ impl<'a, W: Declared> Commands<'a, W> {
     }
 
     /// Queues [`World::despawn`](crate::World::despawn).
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) {
-        self.buffer.defer::<DESPAWN>(move |core| core.despawn(entity, const { W::CATALOG.stride() }));
+        match (self.current.take_if(|&mut (current, _)| current == entity), &mut self.leavers) {
+            // SAFETY: the bit is of the span under way, at whose end the leavers are taken.
+            (Some((_, bit)), Some(leavers)) => unsafe { leavers.add(bit) },
+            _ => self.queue().defer_despawn::<W>(entity),
+        }
     }
 
     /// Queues [`World::insert`](crate::World::insert).
     #[inline]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle<W>) {
         // SAFETY: the world is a `W`.
-        self.buffer.defer::<INSERT>(move |core| unsafe { core.insert::<W, _>(entity, bundle) });
+        self.queue().defer::<INSERT>(move |core| unsafe { core.insert::<W, _>(entity, bundle) });
     }
 
     /// Queues [`World::remove`](crate::World::remove).
@@ -83,7 +120,7 @@ impl<'a, W: Declared> Commands<'a, W> {
         W: Has<T>,
     {
         // SAFETY: the world is a `W`.
-        self.buffer.defer::<REMOVE>(move |core| unsafe { core.remove::<W, T>(entity) });
+        self.queue().defer::<REMOVE>(move |core| unsafe { core.remove::<W, T>(entity) });
     }
 
     /// Queues [`World::relate`](crate::World::relate).
@@ -93,7 +130,7 @@ impl<'a, W: Declared> Commands<'a, W> {
         W: HasRelation<R>,
     {
         // SAFETY: the world is a `W`.
-        self.buffer
+        self.queue()
             .defer::<RELATE>(move |core| unsafe { core.relate(<W as HasRelation<R>>::ID, source, target, payload) });
     }
 
@@ -104,7 +141,7 @@ impl<'a, W: Declared> Commands<'a, W> {
         W: HasRelation<R>,
     {
         // SAFETY: the world is a `W`.
-        self.buffer
+        self.queue()
             .defer::<UNRELATE>(move |core| unsafe { core.unrelate::<R>(<W as HasRelation<R>>::ID, source, target) });
     }
 }
@@ -112,24 +149,42 @@ impl<'a, W: Declared> Commands<'a, W> {
 // SAFETY: it yields the system's own buffer for the item's lifetime.
 unsafe impl<W: Declared> Param for Commands<'_, W> {
     type Item<'a> = Commands<'a, W>;
-    type Held = *mut CommandBuffer;
+    type Held = (*mut CommandBuffer, Leavers);
     type Needs = ();
     type Part = CommandBuffer;
+    const GATHERS: bool = true;
 
     #[inline(always)]
     unsafe fn item(held: &mut Self::Held) -> Commands<'_, W> {
         // SAFETY: the buffer is this parameter's own, in a `W`.
-        unsafe { Commands::new(&mut **held) }
+        unsafe { Commands::new(&mut *held.0) }
+    }
+
+    #[inline(always)]
+    unsafe fn begin_span(held: &mut Self::Held, span: Span) {
+        held.1.begin(span);
+    }
+
+    #[inline(always)]
+    unsafe fn item_for(held: &mut Self::Held, entity: Entity, bit: usize) -> Commands<'_, W> {
+        // SAFETY: as in `item`.
+        Commands { leavers: Some(&mut held.1), current: Some((entity, bit)), ..unsafe { Commands::new(&mut *held.0) } }
+    }
+
+    #[inline(always)]
+    unsafe fn end_span(held: &mut Self::Held) {
+        // SAFETY: as in `item`.
+        unsafe { &mut *held.0 }.admit::<W>(&mut held.1);
     }
 
     #[inline(always)]
     unsafe fn fork(held: &Self::Held, part: Option<&mut CommandBuffer>) -> Self::Held {
-        part.map_or(*held, core::ptr::from_mut)
+        (part.map_or(held.0, core::ptr::from_mut), held.1)
     }
 
     unsafe fn merge(held: &Self::Held, mut part: CommandBuffer) {
         // SAFETY: no fork is alive.
-        unsafe { (**held).append(&mut part) }
+        unsafe { (*held.0).append(&mut part) }
     }
 }
 
@@ -143,10 +198,10 @@ unsafe impl<W: Declared> HasParam<Commands<'_, W>> for W {
     const ACCESS: Access = Access::One(Kind::Commands, 0);
 
     #[inline(always)]
-    unsafe fn hold(fetch: &mut Fetch) -> *mut CommandBuffer {
+    unsafe fn hold(fetch: &mut Fetch) -> (*mut CommandBuffer, Leavers) {
         // SAFETY: same contract.
         let Slot::Commands(buffer) = (unsafe { fetch.slot() }) else { unreachable!() };
-        buffer
+        (buffer, Leavers::new(&fetch.core.entities))
     }
 }
 

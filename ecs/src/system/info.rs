@@ -3,10 +3,10 @@
 use super::edge_loop::{EdgeData, Sources, run_edges};
 use super::{Access, Fetch, Frame, HasParam, Kind, Param};
 use crate::Outgoing;
-use crate::query::block_loop::{Style, run_all};
+use crate::query::block_loop::{Body, Style, run_all};
 use crate::query::spread::{Task, Work, run_split};
 use crate::query::width::dispatch;
-use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
+use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection, Span};
 use crate::storage::Column;
 use crate::world::{Core, Declared, Has, HasRelation};
 use core::marker::PhantomData;
@@ -114,22 +114,26 @@ unsafe impl<
         // SAFETY: same contract; each item ends with its call.
         unsafe {
             work.selection = work.selection.restate::<W>();
-            let mut held = P::fork(&self.held, part);
+            let mut calls = Calls::<P, B> { body: &self.body, held: &mut P::fork(&self.held, part) };
             if const { SystemLoop::<W, D, F, P>::ROWS } {
                 for span in work.full_rows() {
+                    Body::<D>::begin_span(&mut calls, span);
                     work.run::<SystemLoop<W, D, F, P>, WIDE>(
                         span,
                         #[inline(always)]
-                        |item| call::<D, P>(&self.body, item, &mut held),
+                        |bit, item| Body::<D>::call(&mut calls, bit, item),
                     );
+                    Body::<D>::end_span(&mut calls);
                 }
             }
             while let Some(span) = work.next_span() {
+                Body::<D>::begin_span(&mut calls, span);
                 work.run::<SystemLoop<W, D, F, P>, WIDE>(
                     span,
                     #[inline(always)]
-                    |item| call::<D, P>(&self.body, item, &mut held),
+                    |bit, item| Body::<D>::call(&mut calls, bit, item),
                 );
+                Body::<D>::end_span(&mut calls);
             }
         }
     }
@@ -140,20 +144,44 @@ unsafe impl<
     }
 }
 
-/// Calls a body with an item and fresh parameters, for one short lifetime.
-///
-/// # Safety
-/// The contract of [`Param::item`].
-#[inline(always)]
-unsafe fn call<'a, D: QueryData, P: Param>(
-    body: &impl for<'b> Fn(D::Item<'b>, P::Item<'b>),
-    item: D::Item<'a>,
-    held: *mut P::Held,
-) where
-    P::Held: 'a,
-{
-    // SAFETY: the body accepts any lifetime, so it cannot keep the parameters beyond the call.
-    body(item, unsafe { P::item(&mut *held) });
+/// Calls a system's body with an item and fresh parameters, for one short lifetime.
+struct Calls<'a, P: Param, B> {
+    body: &'a B,
+    held: &'a mut P::Held,
+}
+
+impl<D: QueryData, P: Param + 'static, B: for<'a> Fn(D::Item<'a>, P::Item<'a>)> Body<D> for Calls<'_, P, B> {
+    #[inline(always)]
+    unsafe fn begin_span(&mut self, span: Span) {
+        if const { D::IDENTIFIES && P::GATHERS } {
+            // SAFETY: same contract.
+            unsafe { P::begin_span(self.held, span) }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn call(&mut self, bit: usize, item: D::Item<'_>) {
+        let held: *mut P::Held = self.held;
+        // SAFETY: the body accepts any lifetime, so it cannot keep the parameters beyond the call.
+        let params = unsafe {
+            if const { D::IDENTIFIES && P::GATHERS }
+                && let Some(entity) = D::entity_of(&item)
+            {
+                P::item_for(&mut *held, entity, bit)
+            } else {
+                P::item(&mut *held)
+            }
+        };
+        (self.body)(item, params);
+    }
+
+    #[inline(always)]
+    unsafe fn end_span(&mut self) {
+        if const { D::IDENTIFIES && P::GATHERS } {
+            // SAFETY: same contract.
+            unsafe { P::end_span(self.held) }
+        }
+    }
 }
 
 impl SystemInfo {
@@ -207,12 +235,8 @@ impl SystemInfo {
                 dispatch!(frame.wide, WIDE, [frame, first_slot, columns], |frame, first_slot, columns| {
                     let fetch = &mut Fetch::for_system(frame, first_slot, columns);
                     let (selection, mut held) = (Selection::<D, F>::new::<W>(fetch), <W as HasParam<P>>::hold(fetch));
-                    run_all::<D, F, SystemLoop<W, D, F, P>, WIDE>(
-                        selection,
-                        fetch.shared,
-                        #[inline(always)]
-                        |item| call::<D, P>(&conjure::<B>(), item, &mut held),
-                    );
+                    let calls = Calls::<P, B> { body: &conjure(), held: &mut held };
+                    run_all::<D, F, SystemLoop<W, D, F, P>, WIDE>(selection, fetch.shared, calls);
                     F::finish(selection.filter);
                     P::finish(held);
                 });

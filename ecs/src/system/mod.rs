@@ -7,6 +7,7 @@ mod conditions;
 mod edge_loop;
 mod history;
 mod info;
+mod leavers;
 mod param;
 mod state;
 mod streams;

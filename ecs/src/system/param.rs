@@ -1,10 +1,10 @@
 //! The parameters of a system other than the current entity's components.
 
 use super::{Access, Fetch};
-use crate::Query;
-use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
+use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection, Span};
 use crate::tuples::for_tuples;
 use crate::world::Declared;
+use crate::{Entity, Query};
 
 /// A type that a system can take.
 ///
@@ -28,10 +28,32 @@ pub unsafe trait Param {
     const ORDERED: bool = true;
     /// Whether it looks up other entities, which no vector code does.
     const LOOKS_UP: bool = false;
+    /// Whether it gathers over a span what it is told about the current entity.
+    const GATHERS: bool = false;
 
     /// # Safety
     /// The run is under way, and no earlier item is alive.
     unsafe fn item(held: &mut Self::Held) -> Self::Item<'_>;
+
+    /// # Safety
+    /// No item is alive, and a per-entity system is about to run this span.
+    #[inline(always)]
+    unsafe fn begin_span(_held: &mut Self::Held, _span: Span) {}
+
+    /// [`Param::item`] for the call with one entity.
+    ///
+    /// # Safety
+    /// As there. The entity is at `bit` of the span under way, whose bits come in ascending order if `ORDERED`.
+    #[inline(always)]
+    unsafe fn item_for(held: &mut Self::Held, _entity: Entity, _bit: usize) -> Self::Item<'_> {
+        // SAFETY: same contract.
+        unsafe { Self::item(held) }
+    }
+
+    /// # Safety
+    /// No item is alive, and the span has just ended without a panic.
+    #[inline(always)]
+    unsafe fn end_span(_held: &mut Self::Held) {}
 
     /// # Safety
     /// The run has ended without a panic, and no item is alive.
@@ -162,11 +184,30 @@ macro_rules! tuple_param {
             type Part = ($($T::Part,)*);
             const ORDERED: bool = false $(|| $T::ORDERED)*;
             const LOOKS_UP: bool = false $(|| $T::LOOKS_UP)*;
+            const GATHERS: bool = false $(|| $T::GATHERS)*;
 
             #[inline(always)]
             unsafe fn item(held: &mut Self::Held) -> Self::Item<'_> {
                 // SAFETY: same contract.
                 unsafe { ($($T::item(&mut held.$n),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn begin_span(held: &mut Self::Held, span: Span) {
+                // SAFETY: same contract.
+                unsafe { $($T::begin_span(&mut held.$n, span);)* }
+            }
+
+            #[inline(always)]
+            unsafe fn item_for(held: &mut Self::Held, entity: Entity, bit: usize) -> Self::Item<'_> {
+                // SAFETY: same contract.
+                unsafe { ($($T::item_for(&mut held.$n, entity, bit),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn end_span(held: &mut Self::Held) {
+                // SAFETY: same contract.
+                unsafe { $($T::end_span(&mut held.$n);)* }
             }
 
             #[inline(always)]

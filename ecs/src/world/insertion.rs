@@ -138,7 +138,7 @@ impl Core {
             if const { T::TRACKING.has_ledger() } {
                 column.book_before_write(index);
             }
-            let word = column.marks().map(|marks| marks.open(index / 64));
+            let word = column.marks().inspect(|marks| marks.open(index / 64)).map(|marks| marks.cell(index / 64));
             Mut::marking(&mut *column.locate::<T>(index), word, bit(index))
         }
     }

@@ -9,6 +9,7 @@ mod conditions;
 mod exclusive;
 mod first_program;
 mod ordering;
+mod own_despawns;
 mod panics;
 mod parameters;
 mod printing;

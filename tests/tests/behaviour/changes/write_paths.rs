@@ -168,6 +168,11 @@ paths! {
     a_reference_from_next_is_a_change: |game, _, n| for (p, c) in game.references() {
         (p.0, c.0) = (n, n);
     };
+    an_optional_item_from_next_is_a_change: |game, _, n| {
+        for (p, c) in game.query_filtered_mut::<(Option<&mut Plain>, Option<Mut<Compared>>), With<Chosen>>() {
+            (p.unwrap().0, c.unwrap().0) = (n, n);
+        }
+    };
     a_reference_from_a_fold_is_a_change: |game, _, n| {
         game.references().iter_mut().for_each(|(p, c)| (p.0, c.0) = (n, n));
     };
