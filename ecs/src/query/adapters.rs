@@ -135,10 +135,10 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
     }
 
     #[inline(always)]
-    unsafe fn open(at: At<Self>) {
+    unsafe fn open_marks(at: At<Self>) {
         if let Some(inner) = at.cursor {
             // SAFETY: same contract.
-            unsafe { D::open(inner) }
+            unsafe { D::open_marks(inner) }
         }
     }
 

@@ -232,9 +232,9 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
                     #[inline(always)]
                     |bit, item| body.call(bit, item),
                 );
+                finished.spans += 1;
                 body.end_span();
             }
-            finished.spans += 1;
         }
     }
     // Plain loops compile to fewer instructions than the iterator of spans does.

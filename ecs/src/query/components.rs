@@ -145,7 +145,7 @@ macro_rules! reference {
         }
 
         #[inline(always)]
-        unsafe fn open(at: At<Self>) {
+        unsafe fn open_marks(at: At<Self>) {
             if Self::EAGER || Self::LAZY {
                 // SAFETY: the caller alone may mark the column.
                 unsafe { at.view.open(at.span) }

@@ -32,7 +32,8 @@ macro_rules! offsets {
 /// # Safety
 /// Not for implementing outside this crate. The unsafe methods require that the view is in force,
 /// that the entities of `span` match, that `cursor` was made for `span`, and that no two live
-/// items are for the same entity unless the data is read-only.
+/// items are for the same entity unless the data is read-only. `item` and `chunk` of data that
+/// writes come after `open_marks` for their span.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be fetched for an entity",
     note = "write `&T`, `&mut T`, `Mut<T>` or `Entity`, an `Option` of one, or a tuple of up to 12 (tuples may nest)"
@@ -86,16 +87,16 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     unsafe fn cursor(view: Self::View, span: Span) -> Self::Cursor;
 
-    /// Comes before `item` and `chunk` on a span, unless the data is read-only.
+    /// Prepares the words that `item` and `chunk` mark.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn open(_at: At<Self>) {}
+    unsafe fn open_marks(_at: At<Self>) {}
 
     /// An item that marks its column by itself.
     #[doc(hidden)]
     unsafe fn item<'a>(at: At<Self>, bit: usize) -> Self::Item<'a>;
 
-    /// The entity, if the item names it.
+    /// The entity, for all items of a type or for none: the order of commands relies on that.
     #[doc(hidden)]
     #[inline(always)]
     fn entity_of(_item: &Self::Item<'_>) -> Option<Entity> {
@@ -329,9 +330,9 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            unsafe fn open(at: At<Self>) {
+            unsafe fn open_marks(at: At<Self>) {
                 // SAFETY: same contract.
-                unsafe { $($T::open(member!(at, $n));)* }
+                unsafe { $($T::open_marks(member!(at, $n));)* }
             }
 
             #[inline(always)]

@@ -35,7 +35,7 @@ impl<D: QueryData, F: QueryFilter> Position<'_, D, F> {
             // SAFETY: the query is borrowed, and the span matches.
             unsafe {
                 let at = At::new(self.spans.selection.data, span);
-                D::open(at);
+                D::open_marks(at);
                 self.at = Some(at);
             }
         }

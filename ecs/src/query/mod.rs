@@ -96,7 +96,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
         let (at, bit) = self.selection.find(entity)?;
         // SAFETY: `&mut self` gives the access.
         unsafe {
-            D::open(at);
+            D::open_marks(at);
             Some(D::item(at, bit))
         }
     }
