@@ -2,7 +2,7 @@
 //! can, which the optimizer turns into vector code, and bit by bit elsewhere.
 
 use super::{At, QueryData, QueryFilter, Selection, Span};
-use crate::bits::{Level, pop_lowest, run_mask};
+use crate::bits::{Level, lowest, pop_lowest, run_mask};
 use core::cell::Cell;
 
 /// What is known of a loop at compile time. Code is generated only for what it allows.
@@ -71,6 +71,13 @@ impl<D: QueryData> Marker<D> for Mode {
 fn full_octets(mask: u64) -> u64 {
     const LOW: u64 = 0x0101_0101_0101_0101;
     (((mask & (LOW * 0x7F)) + LOW) & mask & (LOW << 7)) >> 7
+}
+
+/// The first bit of each whole eight in the lowest run of a non-zero `mask`.
+#[inline(always)]
+fn leading_octets(mask: u64) -> u64 {
+    let run = mask >> lowest(mask);
+    full_octets(run & !run.wrapping_add(1)) << lowest(mask)
 }
 
 /// Plain values are best served by one loop over a full span. Strided ones, and a body that takes the
@@ -149,7 +156,7 @@ pub(crate) unsafe fn run_span<D: QueryData, S: Style, const WIDE: bool>(
             if mask != u64::MAX {
                 let mut octets = match S::ANY_ORDER {
                     true => full_octets(mask),
-                    false => full_octets(mask & !mask.wrapping_add(1)),
+                    false => leading_octets(mask),
                 };
                 while octets != 0 {
                     let bit = pop_lowest(&mut octets);
@@ -270,7 +277,7 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
 
 #[cfg(test)]
 mod tests {
-    use super::full_octets;
+    use super::{full_octets, leading_octets};
 
     #[test]
     fn only_full_bytes_are_octets() {
@@ -278,5 +285,12 @@ mod tests {
             assert_eq!(full_octets(0xFF00_00FF | byte << 8), 0x0100_0001 | u64::from(byte == 255) << 8);
         }
         assert_eq!(full_octets(u64::MAX), 0x0101_0101_0101_0101);
+    }
+
+    #[test]
+    fn leading_octets_end_with_the_first_run() {
+        assert_eq!(leading_octets(0xFF00_0000 | 0x7_FFFF << 3), 1 << 3 | 1 << 11);
+        assert_eq!(leading_octets(0xFF00 | 0x7F), 0);
+        assert_eq!(leading_octets(u64::MAX << 55), 1 << 55);
     }
 }
