@@ -7,6 +7,8 @@ mod data;
 mod filter;
 mod iter;
 mod parallel;
+#[cfg(feature = "parallel")]
+pub(crate) mod payoff;
 mod selection;
 pub(crate) mod spread;
 mod supply;

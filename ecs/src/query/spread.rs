@@ -123,7 +123,8 @@ pub(crate) unsafe fn run_split<D: QueryData, F: QueryFilter, T: Task<D, F>>(
         && let key = run_split::<D, F, T> as *const () as usize
         && let Some(batch_len) = selection.core.verdicts.decide(key, &supply, &mut range, &|range| run(range, None))
     {
-        let parts = super::threads::gather(&supply, range, batch_len, &|range, part| run(range, Some(part)));
+        let parts =
+            selection.core.verdicts.gather(key, &supply, range, batch_len, &|range, part| run(range, Some(part)));
         // SAFETY: the threads have finished.
         return parts.into_iter().for_each(|(_, part)| unsafe { task.0.merge(part) });
     }

@@ -1,7 +1,7 @@
 //! Decides whether a loop is worth threads, and runs it on them.
 
+use super::payoff::{Losses, REST, WORTH_THREADS};
 use super::supply::Source;
-use crate::schedule::WORTH_THREADS;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -15,6 +15,8 @@ const BATCH_TIME: Duration = Duration::from_micros(4);
 
 /// Runs on threads before a loop is timed again.
 const TRUSTED_RUNS: u8 = 8;
+/// By what factor a resting loop must grow to try threads again. A probe on cold caches is rough.
+const OUTGROWN: u32 = 4;
 
 /// Whether a range has more than `count` spans.
 fn exceeds(source: &dyn Source, range: &Range<u64>, count: usize) -> bool {
@@ -25,19 +27,30 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The loops that were lately worth threads, which need not start alone again. It affects no result.
+/// How threads lately did on each loop. It affects no result.
 #[derive(Default)]
 pub(crate) struct Verdicts(Mutex<Vec<Verdict>>);
 
+#[derive(Clone, Copy, Default)]
 struct Verdict {
     /// Tells the loop from others.
     key: usize,
     batch_len: usize,
-    /// How many more runs may rely on it.
-    runs: u8,
+    /// How many more runs may start on threads without a probe.
+    trusted: u8,
+    /// The time that the last probe foresaw.
+    estimate: Duration,
+    losses: Losses,
+    /// For how many more runs the loop goes to threads only if it has outgrown `estimate`.
+    resting: u8,
 }
 
 impl Verdicts {
+    /// Applies `change` to the verdict on a loop, if it was ever worth threads.
+    fn update<R>(&self, key: usize, change: impl FnOnce(&mut Verdict) -> R) -> Option<R> {
+        lock(&self.0).iter_mut().find(|it| it.key == key).map(change)
+    }
+
     /// A good batch length, if the loop is worth threads. It may run the first spans of `range` to find out.
     pub(super) fn decide(
         &self,
@@ -49,25 +62,63 @@ impl Verdicts {
         if !exceeds(source, range, 1) {
             return None;
         }
-        let remembered = lock(&self.0).iter_mut().find(|it| it.key == key && it.runs > 0).map(|it| {
-            it.runs -= 1;
-            it.batch_len
-        });
+        let count_run = |it: &mut Verdict| {
+            let (trusted, resting) = (it.trusted.saturating_sub(1), it.resting.saturating_sub(1));
+            core::mem::replace(it, Verdict { trusted, resting, ..*it })
+        };
+        let last = self.update(key, count_run).unwrap_or_default();
         // Half of the batches that were worth it, so that a loop over few changes stays where it is.
         let enough = (WORTH_THREADS.as_nanos() / BATCH_TIME.as_nanos() / 2) as usize;
-        if remembered.is_some_and(|batch_len| exceeds(source, range, batch_len * enough)) {
-            return remembered;
+        if last.trusted > 0 && exceeds(source, range, last.batch_len * enough) {
+            return Some(last.batch_len);
         }
-        let batch_len = probe(source, range, run)?;
+        let least = if last.resting > 0 { last.estimate * OUTGROWN } else { WORTH_THREADS };
+        let (batch_len, estimate) = probe(source, range, least, run)?;
         let mut verdicts = lock(&self.0);
         verdicts.retain(|it| it.key != key);
-        verdicts.push(Verdict { key, batch_len, runs: TRUSTED_RUNS });
+        verdicts.push(Verdict { key, batch_len, trusted: TRUSTED_RUNS, estimate, losses: last.losses, resting: 0 });
         Some(batch_len)
+    }
+
+    /// Runs a range on the current pool, and returns the parts in its order, each with its position.
+    pub(super) fn gather<P: Default + Send>(
+        &self,
+        key: usize,
+        source: &dyn Source,
+        range: Range<u64>,
+        batch_len: usize,
+        run: &(dyn Fn(Range<u64>, &mut P) + Sync),
+    ) -> Vec<(u64, P)> {
+        let (parts, start) = (Mutex::new(Vec::new()), Instant::now());
+        let busy = share(source, range, batch_len, &|claim| {
+            let (start, mut part) = (claim.start, P::default());
+            run(claim, &mut part);
+            if size_of::<P>() > 0 {
+                lock(&parts).push((start, part));
+            }
+        });
+        self.judge(key, start.elapsed(), busy);
+        let mut parts = core::mem::take(&mut *lock(&parts));
+        parts.sort_unstable_by_key(|&(start, _)| start);
+        parts
+    }
+
+    fn judge(&self, key: usize, elapsed: Duration, busy: Duration) {
+        self.update(key, |it| {
+            if it.losses.count(elapsed, busy) {
+                (it.trusted, it.resting) = (0, REST);
+            }
+        });
     }
 }
 
-/// Runs the first spans here. If the rest is worth threads, returns a good batch length.
-fn probe(source: &dyn Source, range: &mut Range<u64>, run: &dyn Fn(Range<u64>)) -> Option<usize> {
+/// Runs the first spans here. If the rest would take more than `least`, returns a good batch length and that time.
+fn probe(
+    source: &dyn Source,
+    range: &mut Range<u64>,
+    least: Duration,
+    run: &dyn Fn(Range<u64>),
+) -> Option<(usize, Duration)> {
     let (start, mut done) = (Instant::now(), 0);
     loop {
         let (first, round) = (range.start, (done * 3).max(1));
@@ -79,31 +130,12 @@ fn probe(source: &dyn Source, range: &mut Range<u64>, run: &dyn Fn(Range<u64>)) 
         done += len;
         let elapsed = start.elapsed();
         if elapsed >= PROBE {
-            let spans_in = |time: Duration| (time.as_nanos() * done as u128 / elapsed.as_nanos()) as usize;
-            let worth_it = exceeds(source, range, spans_in(WORTH_THREADS).max(1)) && rayon::current_num_threads() > 1;
-            return worth_it.then(|| spans_in(BATCH_TIME).max(1));
+            let spans_in = |time: Duration| (time.as_nanos() * done as u128 / elapsed.as_nanos()).max(1) as usize;
+            let worth_it = exceeds(source, range, spans_in(least)) && rayon::current_num_threads() > 1;
+            let estimate = || elapsed.mul_f64(source.skip(&mut range.clone(), usize::MAX) as f64 / done as f64);
+            return worth_it.then(|| (spans_in(BATCH_TIME), estimate()));
         }
     }
-}
-
-/// Runs a range on the current pool, and returns the parts in its order, each with its position.
-pub(super) fn gather<P: Default + Send>(
-    source: &dyn Source,
-    range: Range<u64>,
-    batch_len: usize,
-    run: &(dyn Fn(Range<u64>, &mut P) + Sync),
-) -> Vec<(u64, P)> {
-    let parts = Mutex::new(Vec::new());
-    share(source, range, batch_len, &|claim| {
-        let (start, mut part) = (claim.start, P::default());
-        run(claim, &mut part);
-        if size_of::<P>() > 0 {
-            lock(&parts).push((start, part));
-        }
-    });
-    let mut parts = core::mem::take(&mut *lock(&parts));
-    parts.sort_unstable_by_key(|&(start, _)| start);
-    parts
 }
 
 /// The positions that one thread starts on. It has cache lines of its own, so that a claim does not
@@ -136,7 +168,8 @@ impl Share {
 
 /// Each thread starts on a share of its own, which its cache may still hold from the last tick, and
 /// then helps with the others. The shares have equal numbers of spans, which need not all match.
-fn share(source: &dyn Source, range: Range<u64>, batch_len: usize, run: &(dyn Fn(Range<u64>) + Sync)) {
+/// Returns the sum of the threads' times.
+fn share(source: &dyn Source, range: Range<u64>, batch_len: usize, run: &(dyn Fn(Range<u64>) + Sync)) -> Duration {
     let threads = rayon::current_num_threads();
     let (first, spans) = (range.start / 64, range.end / 64 - range.start / 64);
     // The other threads start later, by about the time of this many spans.
@@ -146,15 +179,19 @@ fn share(source: &dyn Source, range: Range<u64>, batch_len: usize, run: &(dyn Fn
         _ => (first + lead + ((spans - lead) * nth as u64).div_ceil(threads as u64)) * 64,
     };
     let shares: Vec<_> = (0..threads).map(|nth| Share { next: AtomicU64::new(cut(nth)), end: cut(nth + 1) }).collect();
+    let busy = AtomicU64::new(0);
     let work = |own: usize| {
+        let start = Instant::now();
         for share in shares[own..].iter().chain(&shares[..own]) {
             while let Some(claim) = share.claim(source, batch_len) {
                 run(claim);
             }
         }
+        busy.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
     };
     rayon::in_place_scope(|scope| {
         (1..threads).for_each(|own| scope.spawn(move |_| work(own)));
         work(0);
     });
+    Duration::from_nanos(busy.into_inner())
 }

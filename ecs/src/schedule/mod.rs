@@ -19,7 +19,7 @@ mod shape;
 pub(crate) use executor::run;
 pub use message::Message;
 #[cfg(feature = "parallel")]
-pub(crate) use overlap::{Pace, WORTH_THREADS};
+pub(crate) use overlap::Pace;
 pub(crate) use plan::Step;
 pub use plan::{Plan, Planned};
 pub use planner::plan;

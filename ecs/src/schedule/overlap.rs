@@ -5,14 +5,12 @@
 //! thread runs a step, and no result.
 
 use super::executor::{Run, state};
+use crate::query::payoff::{Losses, REST, WORTH_THREADS};
 use crate::system::{Frame, Slot};
 use core::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::vec::Vec;
-
-/// The least time that threads must save: a few times the cost of waking one.
-pub(crate) const WORTH_THREADS: Duration = Duration::from_micros(40);
 
 /// Runs between two timings on the calling thread. The period is prime, so as not to miss every
 /// tick of a system that runs every few ticks.
@@ -22,6 +20,7 @@ const UNTIMED_RUNS: u8 = 16;
 pub(crate) struct Pace {
     untimed_runs: u8,
     on_threads: bool,
+    losses: Losses,
 }
 
 impl Pace {
@@ -90,21 +89,28 @@ impl Run<'_> {
             // Should a step panic, the next run comes here again.
             let pace = &mut state(core, plan).pace[head];
             pace.untimed_runs = 0;
-            let (on_threads, allowed) = (pace.on_threads, (*core).threads);
-            let worth_threads = if on_threads && allowed {
-                self.run_on_threads(steps) >= WORTH_THREADS
+            let (on_threads, mut losses, allowed) = (pace.on_threads, pace.losses, (*core).threads);
+            let start = allowed.then(Instant::now);
+            let elapsed = || start.map_or(Duration::ZERO, |start| start.elapsed());
+            let (at_stake, rests) = if on_threads && allowed {
+                let (busy, longest_path) = self.run_on_threads(steps);
+                (busy - longest_path, losses.count(elapsed(), busy))
             } else {
-                let start = allowed.then(Instant::now);
                 steps.for_each(|at| self.call(&plan.steps[at], at));
-                start.is_some_and(|start| start.elapsed() >= WORTH_THREADS)
+                (elapsed(), false)
             };
-            let on_threads = worth_threads && rayon::current_num_threads() > 1;
-            state(core, plan).pace[head] = Pace { on_threads, untimed_runs: if on_threads { 0 } else { UNTIMED_RUNS } };
+            let on_threads = at_stake >= WORTH_THREADS && !rests && rayon::current_num_threads() > 1;
+            let untimed_runs = match (on_threads, rests) {
+                (true, _) => 0,
+                (false, true) => REST,
+                (false, false) => UNTIMED_RUNS,
+            };
+            state(core, plan).pace[head] = Pace { untimed_runs, on_threads, losses };
         }
     }
 
-    /// Returns the time that enough threads would save.
-    unsafe fn run_on_threads(&self, steps: Range<usize>) -> Duration {
+    /// Returns the time of all steps, and that of the longest chain of them.
+    unsafe fn run_on_threads(&self, steps: Range<usize>) -> (Duration, Duration) {
         let plan = self.plan;
         let waits = |at: usize| plan.after.row(at).filter(|earlier| steps.contains(earlier)).count();
         let overlap = Overlap {
@@ -132,6 +138,6 @@ impl Run<'_> {
                 core.events[event].settle();
             }
         }
-        Duration::from_nanos(overlap.total.into_inner() - overlap.longest_path.into_inner())
+        (Duration::from_nanos(overlap.total.into_inner()), Duration::from_nanos(overlap.longest_path.into_inner()))
     }
 }
