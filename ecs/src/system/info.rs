@@ -89,7 +89,8 @@ struct SystemLoop<W, D, F, P>(PhantomData<(W, D, F, P)>);
 impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> Style for SystemLoop<W, D, F, P> {
     const ROWS: bool = Selection::<D, F>::covering::<W>().is_some();
     const LANES: bool = !P::LOOKS_UP;
-    const ANY_ORDER: bool = !P::ORDERED && !D::IDENTIFIES;
+    /// A body that writes no component has only side effects, such as printing, in which the order shows.
+    const ANY_ORDER: bool = !P::ORDERED && !D::IDENTIFIES && (D::EAGER || D::LAZY);
 }
 
 struct Split<W, P: Param, B> {

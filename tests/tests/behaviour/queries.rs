@@ -184,3 +184,23 @@ fn par_reduce_combines_in_order() {
     assert_eq!(joined, Some(numbers(has_b)));
     assert_eq!(Game::default().query::<&B>().par_reduce(|b| b.0, u32::max), None);
 }
+
+#[derive(Default)]
+struct Visits(std::sync::Mutex<Vec<u32>>);
+
+#[system]
+fn visit(#[read] a: &A, visits: Res<Visits>) {
+    visits.0.lock().unwrap().push(a.0);
+}
+
+schedule! { Visit { stage only { visit } } }
+world! { struct Visited { components: [A], resources: [Visits], schedules: [Visit] } }
+
+#[test]
+fn a_system_that_only_reads_goes_by_ascending_index_in_blocks_with_holes() {
+    let mut world = Visited::default();
+    let ids = world.spawn_batch((0..200).map(A));
+    ids.iter().skip(3).step_by(29).for_each(|&id| world.despawn(id).unwrap());
+    world.run::<Visit>();
+    assert_eq!(*world.resource::<Visits>().0.lock().unwrap(), (0..200).filter(|n| n % 29 != 3).collect::<Vec<_>>());
+}
