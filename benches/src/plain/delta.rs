@@ -1,6 +1,6 @@
 //! Changes, kept in a dirty list.
 
-use super::{Health, Mana, Position, ids};
+use super::{Health, Mana, Position, ids, wide};
 use crate::harness::{Suite, TUNED};
 use crate::workload::delta::*;
 
@@ -76,8 +76,8 @@ pub fn cases(suite: &mut Suite) {
             vec![Health::new(0); ALL_CHANGED_ENTITIES]
         },
         |health| {
-            health.iter_mut().for_each(|h| h.hp = h.hp.wrapping_add(1));
-            observe(health.iter().map(Value::value).sum());
+            wide(|| health.iter_mut().for_each(|h| h.hp = h.hp.wrapping_add(1)));
+            observe(wide(|| health.iter().map(Value::value).sum()));
         },
         |_| take_observed(),
     );

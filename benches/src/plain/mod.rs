@@ -43,6 +43,21 @@ fn read_unit((p, v, r, h): &Units, i: usize) -> u64 {
     unit_bits((&p[i], &v[i], &r[i], &h[i]))
 }
 
+/// Runs `code`, compiled for AVX2 where the processor has it.
+#[inline(always)]
+fn wide<R>(code: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<R>(code: impl FnOnce() -> R) -> R {
+            code()
+        }
+        // SAFETY: the processor has AVX2, as just detected.
+        return unsafe { with_avx2(code) };
+    }
+    code()
+}
+
 /// The hand-tuned loop, with AVX2 where the processor has it.
 fn advance_wide(positions: &mut [Position], velocities: &[Velocity], dt: f32) {
     #[cfg(target_arch = "x86_64")]
