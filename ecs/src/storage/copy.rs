@@ -4,8 +4,9 @@ use super::{Place, Storage};
 use crate::bits::{bit, first_run, ones, run_mask};
 use core::mem::{MaybeUninit, needs_drop};
 
-/// For a `Copy` type this compiles to one `memcpy`.
-#[inline]
+/// For a `Copy` type this compiles to one `memcpy`. Only as a function of its own does it reliably know
+/// that the slices do not overlap.
+#[inline(never)]
 fn clone_slice<T: Clone>(from: &[T], to: &mut [MaybeUninit<T>]) {
     to.write_clone_of_slice(from);
 }
