@@ -246,7 +246,7 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
     }
     // Plain loops compile to fewer instructions than the iterator of spans does.
     let mut next = selection.searches().then_some((0, 0));
-    while let Some((middle, mut later)) = next {
+    while let Some((middle, later)) = next {
         let mut blocks = selection.word(Level::Middle, middle);
         while blocks != 0 {
             let block = middle * 64 + pop_lowest(&mut blocks);
@@ -268,10 +268,7 @@ pub(crate) unsafe fn run_all<D: QueryData, F: QueryFilter, S: Style, const WIDE:
                 }
             }
         }
-        next = match later {
-            0 => selection.middles_after(middle),
-            _ => Some((middle / 64 * 64 + pop_lowest(&mut later), later)),
-        };
+        next = selection.middle_after(middle, later);
     }
 }
 

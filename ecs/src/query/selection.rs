@@ -238,13 +238,16 @@ impl<D: QueryData, F: QueryFilter> Selection<D, F> {
     }
 
     /// The next middle word that may have a match, and the bits of the later ones in its top word.
+    /// `later` is what the last call gave, or zero.
     #[inline(always)]
-    pub(crate) fn middles_after(&self, middle: usize) -> Option<(usize, u64)> {
+    pub(crate) fn middle_after(&self, middle: usize, mut later: u64) -> Option<(usize, u64)> {
         let mut next = middle + 1;
         while next < self.core.entities.alive.middles() {
-            // At most once per 262,144 indices, so the way out is laid straight instead.
+            // At most once per 4,096 indices, so the way out is laid straight instead.
             core::hint::cold_path();
-            let mut later = self.word(Level::Top, next / 64) & u64::MAX << (next % 64);
+            if later == 0 {
+                later = self.word(Level::Top, next / 64) & u64::MAX << (next % 64);
+            }
             if later != 0 {
                 return Some((next / 64 * 64 + pop_lowest(&mut later), later));
             }

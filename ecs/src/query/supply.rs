@@ -105,7 +105,7 @@ impl<D: QueryData, F: QueryFilter> Supply<D, F> {
             if spans != 0 {
                 return Some(Batch { rows: false, first, spans, keep });
             }
-            first = self.selection.middles_after(first / 64)?.0 * 64;
+            first = self.selection.middle_after(first / 64, 0)?.0 * 64;
         }
         None
     }
