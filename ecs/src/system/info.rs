@@ -1,12 +1,13 @@
 //! Turns a function into a system: its accesses as data, and one monomorphized entry point.
 
 use super::edge_loop::{EdgeData, Sources, run_edges};
+use super::entity_loop::{Calls, Split, SystemLoop};
 use super::{Access, Fetch, Frame, HasParam, Kind, Param};
 use crate::Outgoing;
-use crate::query::block_loop::{Body, Style, run_all};
-use crate::query::spread::{Task, Work, run_split};
+use crate::query::block_loop::run_all;
+use crate::query::spread::run_split;
 use crate::query::width::dispatch;
-use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection, Span};
+use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
 use crate::storage::Column;
 use crate::world::{Core, Declared, Has, HasRelation};
 use core::marker::PhantomData;
@@ -81,108 +82,6 @@ unsafe fn conjure<B: Copy>() -> B {
     const { assert!(size_of::<B>() == 0, "the body of a system captures nothing") };
     // SAFETY: the type has one value, which exists and is `Copy`.
     unsafe { core::mem::zeroed() }
-}
-
-/// The loop of a per-entity system.
-struct SystemLoop<W, D, F, P>(PhantomData<(W, D, F, P)>);
-
-impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> Style for SystemLoop<W, D, F, P> {
-    const ROWS: bool = Selection::<D, F>::covering::<W>().is_some();
-    const LANES: bool = !P::LOOKS_UP;
-    /// A body that writes no component has only side effects, such as printing, in which the order shows.
-    const ANY_ORDER: bool = !P::ORDERED && !D::IDENTIFIES && (D::EAGER || D::LAZY);
-}
-
-struct Split<W, P: Param, B> {
-    world: PhantomData<W>,
-    held: P::Held,
-    body: B,
-}
-
-// SAFETY: `SystemInfo::parallel` requires shareable parameters, and the body captures nothing.
-unsafe impl<
-    W: Declared + HasData<D> + HasFilter<F>,
-    D: QueryData,
-    F: QueryFilter,
-    P: Param + 'static,
-    B: for<'a> Fn(D::Item<'a>, P::Item<'a>),
-> Task<D, F> for Split<W, P, B>
-{
-    type Part = P::Part;
-
-    #[inline(always)]
-    unsafe fn run<const WIDE: bool>(&self, mut work: Work<D, F>, part: Option<&mut P::Part>) {
-        // SAFETY: same contract; each item ends with its call.
-        unsafe {
-            work.selection = work.selection.restate::<W>();
-            let mut calls = Calls::<P, B> { body: &self.body, held: &mut P::fork(&self.held, part) };
-            if const { SystemLoop::<W, D, F, P>::ROWS } {
-                for span in work.full_rows() {
-                    Body::<D>::begin_span(&mut calls, span);
-                    work.run::<SystemLoop<W, D, F, P>, WIDE>(
-                        span,
-                        #[inline(always)]
-                        |bit, item| Body::<D>::call(&mut calls, bit, item),
-                    );
-                    Body::<D>::end_span(&mut calls);
-                }
-            }
-            while let Some(span) = work.next_span() {
-                Body::<D>::begin_span(&mut calls, span);
-                work.run::<SystemLoop<W, D, F, P>, WIDE>(
-                    span,
-                    #[inline(always)]
-                    |bit, item| Body::<D>::call(&mut calls, bit, item),
-                );
-                Body::<D>::end_span(&mut calls);
-            }
-        }
-    }
-
-    unsafe fn merge(&self, part: P::Part) {
-        // SAFETY: same contract.
-        unsafe { P::merge(&self.held, part) }
-    }
-}
-
-/// Calls a system's body with an item and fresh parameters, for one short lifetime.
-struct Calls<'a, P: Param, B> {
-    body: &'a B,
-    held: &'a mut P::Held,
-}
-
-impl<D: QueryData, P: Param + 'static, B: for<'a> Fn(D::Item<'a>, P::Item<'a>)> Body<D> for Calls<'_, P, B> {
-    #[inline(always)]
-    unsafe fn begin_span(&mut self, span: Span) {
-        if const { D::IDENTIFIES && P::GATHERS } {
-            // SAFETY: same contract.
-            unsafe { P::begin_span(self.held, span) }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn call(&mut self, bit: usize, item: D::Item<'_>) {
-        let held: *mut P::Held = self.held;
-        // SAFETY: the body accepts any lifetime, so it cannot keep the parameters beyond the call.
-        let params = unsafe {
-            if const { D::IDENTIFIES && P::GATHERS }
-                && let Some(entity) = D::entity_of(&item)
-            {
-                P::item_for(&mut *held, entity, bit)
-            } else {
-                P::item(&mut *held)
-            }
-        };
-        (self.body)(item, params);
-    }
-
-    #[inline(always)]
-    unsafe fn end_span(&mut self) {
-        if const { D::IDENTIFIES && P::GATHERS } {
-            // SAFETY: same contract.
-            unsafe { P::end_span(self.held) }
-        }
-    }
 }
 
 impl SystemInfo {

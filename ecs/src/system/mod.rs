@@ -5,6 +5,7 @@ mod buffer;
 mod commands;
 mod conditions;
 mod edge_loop;
+mod entity_loop;
 mod history;
 mod info;
 mod leavers;
