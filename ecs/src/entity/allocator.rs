@@ -3,7 +3,7 @@
 //! The next index is always the lowest free one in the kind's blocks, or the first of the lowest
 //! empty block. So the free mask and the kind of each block decide all future ids.
 
-use crate::bits::{Bits, bit};
+use crate::bits::{Bits, bit, lowest};
 use alloc::vec::Vec;
 
 /// Indices stay below `2^32 - 64`, which leaves the highest values free to act as markers.
@@ -27,6 +27,23 @@ pub(crate) struct Kind {
     open: Bits,
     /// The lowest of `open`.
     current: usize,
+}
+
+impl Kind {
+    #[inline(always)]
+    fn close(&mut self, block: usize) {
+        // Read before the removal, so that the next spawn does not wait for that store.
+        let near = self.open.word(block / 64) & !bit(block);
+        self.open.remove(block);
+        if self.current == block {
+            self.current = if near == 0 { self.first_open() } else { block / 64 * 64 + lowest(near) };
+        }
+    }
+
+    #[cold]
+    fn first_open(&self) -> usize {
+        self.open.first().unwrap_or(NO_BLOCK)
+    }
 }
 
 #[derive(Default)]
@@ -138,7 +155,10 @@ impl Allocator {
     fn allocate_first_or_last(&mut self, kind: usize) -> (usize, u64) {
         let (block, free) = self.vacancies(kind);
         let lowest = free & free.wrapping_neg();
-        self.claim(block, lowest);
+        self.blocks[block].free = free ^ lowest;
+        if free == lowest {
+            self.kinds[kind].close(block);
+        }
         (block, lowest)
     }
 
@@ -185,14 +205,7 @@ impl Allocator {
 
     #[inline]
     fn close(&mut self, block: usize) {
-        let kind = &mut self.kinds[self.blocks[block].kind as usize];
-        kind.open.remove(block);
-        if kind.current == block {
-            kind.current = match kind.open.word(block / 64) {
-                0 => kind.open.first().unwrap_or(NO_BLOCK),
-                near => block / 64 * 64 + near.trailing_zeros() as usize,
-            };
-        }
+        self.kinds[self.blocks[block].kind as usize].close(block);
     }
 
     /// Appends a block in a given state, whose kind must exist unless the block is all free.
