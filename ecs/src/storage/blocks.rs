@@ -52,6 +52,14 @@ impl Blocks {
         }
     }
 
+    /// How many blocks its slab holds from `start` on, at least one. Slabs can be neighbours in memory, so
+    /// addresses alone do not say how far a pointer may reach.
+    pub(crate) fn left_in_slab(&self, start: *const u8) -> usize {
+        let left = |slab: &Buffer| slab.bytes().checked_sub(start.addr().checked_sub(slab.start().addr())?);
+        let bytes = self.slabs.iter().rev().filter_map(left).find(|&bytes| bytes != 0);
+        bytes.map_or(1, |bytes| bytes / (self.value.size() * 64))
+    }
+
     pub(crate) fn grow(&mut self, blocks: usize) {
         if blocks > self.table.len() {
             self.table.resize(blocks, null_mut());
@@ -136,5 +144,18 @@ impl Blocks {
     pub(crate) fn bytes(&self) -> usize {
         let pointers = (self.table.capacity() + self.spare.capacity()) * size_of::<*mut u8>();
         pointers + self.slabs.iter().map(|slab| size_of::<Buffer>() + slab.bytes()).sum::<usize>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_reaches_to_the_end_of_its_own_slab() {
+        let mut blocks = Blocks::new(Layout::new::<[u32; 3]>());
+        let starts: Vec<*mut u8> = (0..9).map(|block| blocks.obtain(block)).collect();
+        let left: Vec<usize> = starts.into_iter().map(|start| blocks.left_in_slab(start)).collect();
+        assert_eq!(left, [1, 1, 2, 1, 4, 3, 2, 1, 8]);
     }
 }

@@ -1,7 +1,7 @@
 //! Copies one world's values into another's memory.
 
-use super::{Place, Storage};
-use crate::bits::{bit, first_run, ones, run_mask};
+use super::{Column, Place, Storage};
+use crate::bits::{Walk, bit, first_run, ones, run_mask};
 use core::mem::{MaybeUninit, needs_drop};
 
 /// For a `Copy` type this compiles to one `memcpy`. Only as a function of its own does it reliably know
@@ -48,7 +48,14 @@ impl Storage {
                 )
             };
         }
-        for (block, word) in source.column.present.words() {
+        let (present, mut walk) = (&source.column.present, Walk::default());
+        while let Some(block) = walk.next(present.tops(), |level, position| present.level(level, position)) {
+            let word = present.word(block);
+            if word == u64::MAX && source.place == Place::Blocks && !needs_drop::<T>() {
+                // SAFETY: the block is full in `other`, and this column is empty.
+                walk.pass(block, unsafe { clone_full_blocks::<T>(source.column, &mut self.columns[id], block) });
+                continue;
+            }
             let mut loose = match source.place {
                 Place::Blocks => word,
                 Place::Group(group) => word & !other.groups[group as usize].members.word(block),
@@ -72,7 +79,32 @@ impl Storage {
                 self.columns[id].present.add(block, bit(index));
             }
         }
-        self.columns[id].present.copy_from(&source.column.present);
+        self.columns[id].present.copy_from(present);
+    }
+}
+
+/// Clones block `first` together with the full blocks under the same summary word that follow it in the memory of
+/// both columns. Returns how many that makes.
+///
+/// # Safety
+/// Both hold `T` in the default layout. Block `first` is full in `from`, and `to` has no value from there on.
+#[inline]
+unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usize) -> usize {
+    // SAFETY: a block with values has memory. The run ends within one slab on either side.
+    unsafe {
+        let (source, target) = (from.blocks.start(first), to.blocks.obtain(first));
+        let follows = |&offset: &usize| {
+            let (block, bytes) = (first + offset, offset * 64 * size_of::<T>());
+            from.present.word(block) == u64::MAX
+                && from.blocks.start(block) == source.wrapping_add(bytes)
+                && to.blocks.obtain(block) == target.wrapping_add(bytes)
+        };
+        let mut len = 1 + (1..64 - first % 64).take_while(follows).count();
+        if len > 1 && size_of::<T>() != 0 {
+            len = len.min(from.blocks.left_in_slab(source)).min(to.blocks.left_in_slab(target));
+        }
+        clone_run::<T>(source.cast(), target.cast(), len * 64);
+        len
     }
 }
 

@@ -64,6 +64,49 @@ fn taking_and_restoring_a_snapshot_again_allocates_nothing() {
     reuses_memory::<Packed>();
 }
 
+thread_local!(static CLONES: Cell<usize> = const { Cell::new(0) });
+
+/// Has no destructor, so full blocks of it are copied together.
+#[derive(Component)]
+struct Serial(usize);
+
+impl Clone for Serial {
+    fn clone(&self) -> Self {
+        CLONES.set(CLONES.get() + 1);
+        Self(self.0)
+    }
+}
+
+world! { struct Serials { components: [Serial] } }
+
+#[test]
+fn each_value_is_cloned_once_wherever_its_block_lies_in_memory() {
+    const BLOCKS: usize = 150;
+    // Blocks get their memory in the order in which they are first filled.
+    let filled = |order: fn(usize) -> usize, has: fn(usize) -> bool| {
+        let mut world = Serials::default();
+        let ids = world.spawn_batch((0..BLOCKS * 64).map(|_| ()));
+        let indices = (0..BLOCKS).map(order).flat_map(|block| block * 64..(block + 1) * 64);
+        indices.filter(|&at| has(at)).for_each(|at| world.insert(ids[at], Serial(at)).unwrap());
+        world
+    };
+    let serials = |world: &mut Serials| world.query::<&Serial>().iter().map(|serial| serial.0).collect::<Vec<_>>();
+    let orders: [fn(usize) -> usize; 3] =
+        [|block| block, |block| BLOCKS - 1 - block, |block| block / 5 * 7 % (BLOCKS / 5) * 5 + block % 5];
+    let shapes: [fn(usize) -> bool; 3] = [|_| true, |at| at % 1000 != 999, |at| at / 64 % 7 != 3];
+    for (from, to, has) in (0..27).map(|case| (orders[case % 3], orders[case / 3 % 3], shapes[case / 9])) {
+        let (source, mut target) = (filled(from, has), filled(to, |_| true));
+        target.query_mut::<&mut Serial>().for_each(|serial| serial.0 = usize::MAX);
+        let expected: Vec<usize> = (0..BLOCKS * 64).filter(|&at| has(at)).collect();
+        let mut snapshot = target.snapshot();
+        CLONES.set(0);
+        source.snapshot_into(&mut snapshot);
+        target.restore(&snapshot);
+        assert_eq!(CLONES.get(), 2 * expected.len());
+        assert_eq!(serials(&mut target), expected);
+    }
+}
+
 thread_local!(static FUSE: Cell<usize> = const { Cell::new(usize::MAX) });
 
 /// Counts its living copies in the `Arc`, and panics when the fuse has burnt down.
