@@ -21,7 +21,10 @@ impl View {
         // SAFETY: same contract.
         unsafe {
             if matches!(self.place, Place::Group(_)) && span.is_rows() {
-                self.column.packed.start().cast::<T>().add(span.block * 64)
+                let start = self.column.packed.start().cast::<T>().add(span.block * 64);
+                // Spares a loop over rows the test in `is_direct`, and the code for its other outcome.
+                core::hint::assert_unchecked(!start.is_null());
+                start
             } else {
                 self.block_start(span.block, span.mask)
             }
