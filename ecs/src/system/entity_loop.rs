@@ -43,23 +43,11 @@ unsafe impl<
             let mut calls = Calls::<P, B> { body: &self.body, held: &mut P::fork(&self.held, part) };
             if const { SystemLoop::<W, D, F, P>::ROWS } {
                 for span in work.full_rows() {
-                    Body::<D>::begin_span(&mut calls, span);
-                    work.run::<SystemLoop<W, D, F, P>, WIDE>(
-                        span,
-                        #[inline(always)]
-                        |bit, item| Body::<D>::call(&mut calls, bit, item),
-                    );
-                    Body::<D>::end_span(&mut calls);
+                    run_calls::<D, F, SystemLoop<W, D, F, P>, WIDE, 0>(&work, span, &mut calls);
                 }
             }
             while let Some(span) = work.next_span() {
-                Body::<D>::begin_span(&mut calls, span);
-                work.run::<SystemLoop<W, D, F, P>, WIDE>(
-                    span,
-                    #[inline(always)]
-                    |bit, item| Body::<D>::call(&mut calls, bit, item),
-                );
-                Body::<D>::end_span(&mut calls);
+                run_calls::<D, F, SystemLoop<W, D, F, P>, WIDE, 1>(&work, span, &mut calls);
             }
         }
     }
@@ -67,6 +55,28 @@ unsafe impl<
     unsafe fn merge(&self, part: P::Part) {
         // SAFETY: same contract.
         unsafe { P::merge(&self.held, part) }
+    }
+}
+
+/// Runs one span of a split loop. `SITE` gives each caller a kernel of its own, as in the block loop.
+///
+/// # Safety
+/// As for [`Work::run`].
+#[inline(always)]
+unsafe fn run_calls<D: QueryData, F: QueryFilter, S: Style, const WIDE: bool, const SITE: u8>(
+    work: &Work<D, F>,
+    span: Span,
+    body: &mut impl Body<D>,
+) {
+    // SAFETY: same contract, and this is the sequence that a body expects.
+    unsafe {
+        body.begin_span(span);
+        work.run::<S, WIDE>(
+            span,
+            #[inline(always)]
+            |bit, item| body.call(bit, item),
+        );
+        body.end_span();
     }
 }
 
