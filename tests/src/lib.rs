@@ -16,6 +16,12 @@ mod manual {
     mod relations {}
     #[doc = include_str!("../../docs/lockstep.md")]
     mod lockstep {}
+    #[doc = include_str!("../../docs/saves.md")]
+    mod saves {}
+    #[doc = include_str!("../../docs/save-format.md")]
+    mod save_format {}
+    #[doc = include_str!("../../docs/deltas.md")]
+    mod deltas {}
     #[doc = include_str!("../../docs/errors.md")]
     mod errors {}
     #[doc = include_str!("../../docs/coming-from-bevy.md")]
