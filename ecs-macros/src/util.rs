@@ -43,11 +43,13 @@ pub fn unique_key(name: &impl ToTokens) -> u64 {
 
 /// A tuple of the items, nested where it would be longer than the library's tuples.
 pub fn tuple(items: &[impl ToTokens]) -> TokenStream {
+    nest(items.iter().map(ToTokens::to_token_stream).collect(), &|items| quote!((#(#items,)*)))
+}
+
+/// Joins the items by the dozen until one is left.
+pub fn nest<T>(items: Vec<T>, join: &impl Fn(&[T]) -> T) -> T {
     const LONGEST: usize = 12;
-    if items.len() <= LONGEST {
-        return quote!((#(#items,)*));
-    }
-    tuple(&items.chunks(LONGEST).map(tuple).collect::<Vec<_>>())
+    if items.len() <= LONGEST { join(&items) } else { nest(items.chunks(LONGEST).map(join).collect(), join) }
 }
 
 /// Applies `change` to every token that is not a group, at any depth.

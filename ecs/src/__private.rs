@@ -7,7 +7,7 @@ pub use crate::storage::{ComponentInfo, Tracking};
 pub use crate::system::{Access, EdgeData, HasParam, Label, Param, Repeatable, Shareable, SystemInfo};
 pub use crate::world::{AnyWorld, Module, Nth};
 pub use crate::world::{Catalog, ComponentOptions, DefaultResource, EventInfo, LayoutInfo, RelationInfo, ResourceInfo};
-pub use crate::world::{Declared, Listable, Placed, Plans, Requirement, Sink, Store, place};
+pub use crate::world::{Declared, Listable, Origin, Placed, Plans, Requirement, Sink, Store, place};
 pub use crate::world::{Formed, Parts, Several, Single};
 pub use crate::world::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
 pub use ecs_macros::{module, schedule, world};

@@ -20,10 +20,11 @@ pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
     let implement = |what: TokenStream, body: TokenStream| quote!(#[automatically_derived] impl #impl_generics #what #name #type_generics #where_clause { #body });
 
     let (fields, parts) = (tracked.len(), 1..=tracked.len());
+    let field_names = tracked.iter().map(|(member, _)| crate::util::spelling(member).replace("r#", ""));
     let tracking = (compared || *versioned || *stamped).then(|| {
         quote! {
             const TRACKING: #ecs::__private::Tracking =
-                #ecs::__private::Tracking { compare: #compare, versioned: #versioned, stamped: #stamped, fields: #fields };
+                #ecs::__private::Tracking { compare: #compare, versioned: #versioned, stamped: #stamped, fields: #fields, field_names: &[#(#field_names),*] };
         }
     });
     let comparison = compared.then(|| {

@@ -2,7 +2,7 @@
 
 use super::lifetimes::{outliving, without_lifetimes};
 use super::parse::{Role, System};
-use crate::util::{at, last_segment, mentions, referent, spelling, tuple, unique_key};
+use crate::util::{at, last_segment, mentions, nest, referent, spelling, tuple, unique_key};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -145,12 +145,29 @@ impl<'f> Companion<'f> {
             accessed.iter().any(|ty| mentions(ty, name) && !projects(ty))
         };
         let opaque = generics.type_params().any(|param| param.ident != self.world && !shows(&param.ident));
+        let parameters = parameter_names(system);
         let (key, constants) = (unique_key(function), generics.const_params().map(|param| &param.ident));
         quote! {
-            #ecs::__private::Label { name: #name, key: #key, opaque_generics: #opaque }
+            #ecs::__private::Label { name: #name, key: #key, parameters: #parameters, opaque_generics: #opaque }
                 #(.with_argument(#constants as ::core::primitive::u128))*
         }
     }
+}
+
+/// The names of a system's parameters, in the shape of the access that `SystemInfo` gives its kind.
+fn parameter_names(system: &System) -> String {
+    let nested = |names: Vec<String>| nest(names, &|names| format!("({})", names.join(",")));
+    let others = system.params.iter().filter(|param| param.role == Role::Other);
+    let others = nested(others.map(|param| param.names.clone()).collect());
+    let filters = nested(system.filter_names.clone());
+    let names = if system.has(&[Role::Edge]) {
+        format!("(,(,{filters},),,{others})")
+    } else if system.repeats() {
+        format!("((,{filters}),{others})")
+    } else {
+        others
+    };
+    if names.contains(char::is_alphanumeric) { names } else { String::new() }
 }
 
 /// The parameters of some roles: their types, and the names that the closure gives them.

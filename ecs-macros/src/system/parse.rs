@@ -3,9 +3,10 @@
 use crate::util::last_segment;
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Expr, FnArg, ItemFn, LitStr, Result, Token, Type};
+use syn::{Attribute, Error, Expr, FnArg, ItemFn, LitStr, Pat, Result, Token, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -25,6 +26,8 @@ const ROLES: [(&str, Role); 4] =
 
 pub struct Param {
     pub role: Role,
+    /// The names that its pattern binds.
+    pub names: String,
     pub ty: Type,
     pub filters: Vec<Type>,
 }
@@ -36,6 +39,8 @@ pub struct System {
     pub name: Option<LitStr>,
     pub params: Vec<Param>,
     pub filters: Vec<Type>,
+    /// For each filter, the name of the parameter that it stands on, if any.
+    pub filter_names: Vec<String>,
 }
 
 impl System {
@@ -70,6 +75,17 @@ fn filters(attributes: &[Attribute]) -> Result<Vec<Type>> {
     Ok(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
+/// A pattern as the library reads it: `(mut a, _b, _)` gives `(a,b,)`.
+fn names(pattern: &Pat) -> String {
+    match pattern {
+        Pat::Ident(binding) => binding.ident.unraw().to_string().trim_start_matches('_').to_owned(),
+        Pat::Paren(paren) => names(&paren.pat),
+        Pat::Rest(_) => "..".to_owned(),
+        Pat::Tuple(tuple) => format!("({})", tuple.elems.iter().map(names).collect::<Vec<_>>().join(",")),
+        _ => String::new(),
+    }
+}
+
 pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
     // Every attribute comes off before the first error, so that the compiler adds none of its own.
     let own_filters = take(&mut function.attrs, |attribute| is_named(attribute, "filter"));
@@ -85,13 +101,14 @@ pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
                 roles,
                 take(&mut typed.attrs, |attribute| is_named(attribute, "filter")),
                 (*typed.ty).clone(),
+                names(&typed.pat),
             ));
         }
         function.sig.inputs.push(input);
     }
 
     let mut system = System { filters: filters(&own_filters)?, ..System::default() };
-    for (roles, own_filters, ty) in params {
+    for (roles, own_filters, ty, names) in params {
         let role = match &roles[..] {
             [] if last_segment(&ty).is_some_and(|segment| segment.ident == "Entity") => Role::Entity,
             [] => Role::Other,
@@ -103,7 +120,7 @@ pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
                 return Err(Error::new_spanned(second, "a parameter takes one attribute; `#[write]` can also read"));
             }
         };
-        system.params.push(Param { role, ty, filters: filters(&own_filters)? });
+        system.params.push(Param { role, names, ty, filters: filters(&own_filters)? });
     }
     syn::meta::parser(|meta| {
         if meta.path.is_ident("parallel") {

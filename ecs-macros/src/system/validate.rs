@@ -22,6 +22,7 @@ pub fn system(function: &ItemFn, mut system: System) -> Result<System> {
         system.params.iter().filter(|param| param.role == Role::Read).map(|param| &param.ty).collect();
     let mut filters = std::mem::take(&mut system.filters);
     filters.iter_mut().try_for_each(|filter| complete(name, filter, &read))?;
+    system.filter_names = vec![String::new(); filters.len()];
     for param in &system.params {
         for filter in &param.filters {
             if !matches!(param.role, Role::Read | Role::Write) {
@@ -35,6 +36,7 @@ pub fn system(function: &ItemFn, mut system: System) -> Result<System> {
             let mut filter = filter.clone();
             complete(name, &mut filter, &[&param.ty])?;
             filters.push(filter);
+            system.filter_names.push(if param.names.starts_with('(') { String::new() } else { param.names.clone() });
         }
     }
     if let (Some(filter), false) = (filters.first(), system.repeats()) {

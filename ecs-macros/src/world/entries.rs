@@ -32,9 +32,11 @@ impl List {
 
 impl Entry {
     /// The constant description of this entry in `world`.
-    pub fn info(&self, list: List, world: &TokenStream, ecs: &TokenStream) -> TokenStream {
+    pub fn info(&self, list: List, module: &str, world: &TokenStream, ecs: &TokenStream) -> TokenStream {
         let (ty, name, span) = (&self.ty, short_spelling(&self.ty), at(&self.ty));
         let stable_name = self.name.as_ref().map_or_else(|| name.clone(), syn::LitStr::value);
+        let named = self.name.is_some();
+        let origin = quote!(#ecs::__private::Origin { module: #module, named: #named });
         let limit = self.limit.as_ref().map_or(quote!(::core::primitive::usize::MAX), |limit| quote!(#limit));
         match list {
             List::Components => {
@@ -44,7 +46,7 @@ impl Entry {
                 });
                 quote_spanned! {span=>
                     #ecs::__private::ComponentInfo::listed::<#world, #ty>(#ecs::__private::ComponentOptions {
-                        name: #name, stable_name: #stable_name, limit: #limit,
+                        name: #name, stable_name: #stable_name, origin: #origin, limit: #limit,
                         on_add: #on_add, on_replace: #on_replace, on_remove: #on_remove,
                     })
                 }
@@ -54,15 +56,15 @@ impl Entry {
                     Some(initial) => quote!(|| #initial),
                     None => quote_spanned!(span=> <#ty as #ecs::__private::DefaultResource>::initial),
                 };
-                quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #make))
+                quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #origin, #make))
             }
             List::Events => {
                 let external = self.external;
-                quote_spanned!(span=> #ecs::__private::EventInfo::listed::<#ty>(#name, #stable_name, #limit, #external))
+                quote_spanned!(span=> #ecs::__private::EventInfo::listed::<#ty>(#name, #stable_name, #origin, #limit, #external))
             }
             List::Relations => {
                 let names = [name.clone(), format!("Outgoing<{name}>"), format!("Incoming<{name}>")];
-                quote_spanned!(span=> #ecs::__private::RelationInfo::listed::<#ty>([#(#names),*], #stable_name, #limit))
+                quote_spanned!(span=> #ecs::__private::RelationInfo::listed::<#ty>([#(#names),*], #stable_name, #origin, #limit))
             }
         }
     }

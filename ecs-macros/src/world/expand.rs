@@ -69,7 +69,7 @@ impl Generator<'_> {
         let (number, (_, _, constant)) = (list as usize, list.names());
         let own = declaration.lists[number].iter().map(|entry| {
             let ty = &entry.ty;
-            Listed { ty: quote!(#ty), info: entry.info(list, world, ecs), external: entry.external }
+            Listed { ty: quote!(#ty), info: entry.info(list, "", world, ecs), external: entry.external }
         });
         let mut listed: Vec<_> = own.collect();
         for Included { summary, list: module, .. } in declaration.modules(ecs) {

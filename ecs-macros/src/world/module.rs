@@ -6,6 +6,7 @@ use crate::util::unique_key;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Visibility;
+use syn::ext::IdentExt;
 
 pub fn module(declaration: &Declaration) -> TokenStream {
     let Declaration { attributes, visibility, name, lists, includes, .. } = declaration;
@@ -23,7 +24,8 @@ pub fn module(declaration: &Declaration) -> TokenStream {
             entries.push((list as usize, position, quote!(#ty), quote!()));
         }
         let info = format_ident!("{}Info", ["Component", "Resource", "Event", "Relation"][list as usize]);
-        let infos = lists[list as usize].iter().map(|entry| entry.info(list, &quote!(__W), &ecs));
+        let infos =
+            lists[list as usize].iter().map(|entry| entry.info(list, &name.unraw().to_string(), &quote!(__W), &ecs));
         constants.push(quote!(const #constant: &'static [#private::#info] = &[#(#infos),*];));
     }
 

@@ -1,7 +1,7 @@
 //! The `Component` trait, and the constant description of a listed component.
 
 use crate::Entity;
-use crate::world::{Core, Formed, Single};
+use crate::world::{Core, Formed, Origin, Single};
 use core::alloc::Layout;
 
 /// `Send + Sync + 'static`, with advice for types that are not.
@@ -22,7 +22,8 @@ impl<T: Send + Sync + 'static> Storable for T {}
 )]
 pub trait Component: Storable + Formed<Form = Single> + Sized {
     #[doc(hidden)]
-    const TRACKING: Tracking = Tracking { compare: false, versioned: false, stamped: false, fields: 0 };
+    const TRACKING: Tracking =
+        Tracking { compare: false, versioned: false, stamped: false, fields: 0, field_names: &[] };
 
     /// Present if values are compared, as a whole or by field.
     #[doc(hidden)]
@@ -46,6 +47,8 @@ pub struct Tracking {
     pub stamped: bool,
     /// How many fields are tracked apart.
     pub fields: usize,
+    /// Their names, or their positions in a tuple struct. Part `n` is at `n - 1`.
+    pub field_names: &'static [&'static str],
 }
 
 impl Tracking {
@@ -92,6 +95,8 @@ pub struct ComponentInfo {
     pub(crate) name: &'static str,
     /// The key of its data in a save.
     pub(crate) stable_name: &'static str,
+    #[allow(dead_code)]
+    pub(crate) origin: Origin,
     pub(crate) layout: Layout,
     pub(crate) place: Place,
     pub(crate) tracking: Tracking,
@@ -128,6 +133,7 @@ impl ComponentInfo {
         Self {
             name,
             stable_name: name,
+            origin: Origin { module: "", named: false },
             layout: Layout::new::<T>(),
             place: Place::Blocks,
             tracking: T::TRACKING,

@@ -4,6 +4,7 @@ use crate::cell::Erased;
 use crate::change::Watch;
 use crate::stream::AnyStream;
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 /// One way of touching a listed type, whose id comes with it.
 #[derive(Clone, Copy)]
@@ -134,9 +135,53 @@ impl Access {
         end
     }
 
-    pub(crate) fn uses(&self) -> alloc::vec::Vec<Use> {
+    /// Adds a name for each leaf that has a slot. `pattern` reads like a tuple pattern: a name stands
+    /// for all that is below it, and `(a,..,z)` has a pattern for each part.
+    pub(crate) fn slot_names(&self, pattern: &'static str, names: &mut Vec<&'static str>) {
+        let parts = match *self {
+            Self::One(kind, _) => return names.extend(kind.has_slot().then_some(pattern)),
+            Self::All(parts) | Self::Optional(parts) | Self::Query(parts) | Self::Each(parts) => parts,
+        };
+        let Some(inner) = pattern.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else {
+            return parts.iter().for_each(|part| part.slot_names(pattern, names));
+        };
+        let mut depth = 0;
+        let members = inner.split(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            c == ',' && depth == 0
+        });
+        let mut members: Vec<_> = members.collect();
+        if let Some(rest) = members.iter().position(|&member| member == "..") {
+            let skipped = (parts.len() + 1).saturating_sub(members.len());
+            members.splice(rest..=rest, core::iter::repeat_n("", skipped));
+        }
+        parts.iter().enumerate().for_each(|(at, part)| part.slot_names(members.get(at).unwrap_or(&""), names));
+    }
+
+    pub(crate) fn uses(&self) -> Vec<Use> {
         let mut uses = alloc::vec![Use::BLANK; self.len()];
         self.flatten(&mut uses, 0);
         uses
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Access, Kind, Vec};
+
+    #[test]
+    fn a_pattern_names_the_slots_below_it() {
+        const SLOT: Access = Access::One(Kind::ReadResource, 0);
+        const QUERY: Access = Access::Query(&[Access::One(Kind::Read, 0), SLOT, SLOT]);
+        let access = Access::All(&[QUERY, Access::All(&[SLOT, SLOT, SLOT, SLOT]), SLOT]);
+        for (pattern, expected) in [
+            ("", [""; 7]),
+            ("(q,all,)", ["q", "q", "all", "all", "all", "all", ""]),
+            ("(,(a,..,z),last)", ["", "", "a", "", "", "z", "last"]),
+        ] {
+            let mut names = Vec::new();
+            access.slot_names(pattern, &mut names);
+            assert_eq!(names, expected);
+        }
     }
 }

@@ -38,6 +38,8 @@ pub struct Label {
     pub name: &'static str,
     /// A hash of the place of its definition.
     pub key: u64,
+    /// The names of its parameters, in the shape of its access. See [`Access::slot_names`].
+    pub parameters: &'static str,
     /// Whether it has a generic parameter that shows in none of its accesses, so that only the
     /// spelling of the arguments tells its instances apart.
     pub opaque_generics: bool,
@@ -85,6 +87,14 @@ unsafe fn conjure<B: Copy>() -> B {
 }
 
 impl SystemInfo {
+    /// For each of its slots, the name of the parameter that it belongs to, or nothing if there is none.
+    #[allow(dead_code)]
+    pub(crate) fn slot_names(&self) -> alloc::vec::Vec<&'static str> {
+        let mut names = alloc::vec::Vec::new();
+        self.access.slot_names(self.label.parameters, &mut names);
+        names
+    }
+
     /// A system that runs once.
     pub const fn once<W: HasParam<P>, P: Param, O: Outcome>(
         label: Label,

@@ -89,12 +89,23 @@ impl<W> Requirement<W> {
     }
 }
 
+/// Where the stable name of an entry comes from.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// The name of the `module!` trait that lists it, or nothing if the world itself does.
+    pub module: &'static str,
+    /// Whether `#[name(..)]` set it.
+    pub named: bool,
+}
+
 /// The options of an entry of `components: [..]`, for component `T` of world `W`.
 pub struct ComponentOptions<W, T> {
     /// How the list spells it.
     pub name: &'static str,
     /// `#[name(..)]`
     pub stable_name: &'static str,
+    /// Where that comes from.
+    pub origin: Origin,
     /// `#[limit(..)]`
     pub limit: usize,
     /// `#[on_add(..)]`
@@ -115,6 +126,7 @@ impl ComponentInfo {
         unsafe {
             Self {
                 stable_name: options.stable_name,
+                origin: options.origin,
                 removal_limit: options.limit,
                 required: core::slice::from_raw_parts(T::REQUIRED.as_ptr().cast(), T::REQUIRED.len()),
                 on_add: transmute::<Option<fn(Hook<'_, W>, Entity, &T)>, Option<HookFn>>(options.on_add),
@@ -133,6 +145,8 @@ impl ComponentInfo {
 pub struct ResourceInfo {
     pub(crate) name: &'static str,
     pub(crate) stable_name: &'static str,
+    #[allow(dead_code)]
+    pub(crate) origin: Origin,
     make: fn(),
     erase: unsafe fn(fn()) -> Erased,
 }
@@ -140,11 +154,16 @@ pub struct ResourceInfo {
 impl ResourceInfo {
     /// Describes a resource that `make` gives its first value.
     #[must_use]
-    pub const fn listed<R: Storable>(name: &'static str, stable_name: &'static str, make: fn() -> R) -> Self {
+    pub const fn listed<R: Storable>(
+        name: &'static str,
+        stable_name: &'static str,
+        origin: Origin,
+        make: fn() -> R,
+    ) -> Self {
         // SAFETY: the pointer is only called after `erase` has given it its type back.
         unsafe {
             let erase: unsafe fn(fn()) -> Erased = |make| Erased::new(transmute::<fn(), fn() -> R>(make)());
-            Self { name, stable_name, make: transmute::<fn() -> R, fn()>(make), erase }
+            Self { name, stable_name, origin, make: transmute::<fn() -> R, fn()>(make), erase }
         }
     }
 
@@ -176,6 +195,8 @@ impl<R: Default> DefaultResource for R {
 pub struct EventInfo {
     pub(crate) name: &'static str,
     pub(crate) stable_name: &'static str,
+    #[allow(dead_code)]
+    pub(crate) origin: Origin,
     pub(crate) limit: usize,
     pub(crate) external: bool,
     pub(crate) new: fn(usize) -> Box<dyn AnyStream>,
@@ -187,10 +208,11 @@ impl EventInfo {
     pub const fn listed<E: Storable>(
         name: &'static str,
         stable_name: &'static str,
+        origin: Origin,
         limit: usize,
         external: bool,
     ) -> Self {
-        Self { name, stable_name, limit, external, new: Stream::<E>::boxed }
+        Self { name, stable_name, origin, limit, external, new: Stream::<E>::boxed }
     }
 }
 
@@ -209,6 +231,8 @@ impl super::Formed for Marker {
 pub struct RelationInfo {
     pub(crate) name: &'static str,
     pub(crate) stable_name: &'static str,
+    #[allow(dead_code)]
+    pub(crate) origin: Origin,
     pub(crate) new: fn() -> Erased,
     pub(crate) shrink_to_fit: unsafe fn(&mut Erased),
     pub(crate) bytes: unsafe fn(&Erased) -> usize,
@@ -219,7 +243,12 @@ pub struct RelationInfo {
 impl RelationInfo {
     /// Describes a relation. `names` are those of the relation and of its two markers.
     #[must_use]
-    pub const fn listed<R: Relation>(names: [&'static str; 3], stable_name: &'static str, limit: usize) -> Self {
+    pub const fn listed<R: Relation>(
+        names: [&'static str; 3],
+        stable_name: &'static str,
+        origin: Origin,
+        limit: usize,
+    ) -> Self {
         let marker = ComponentInfo {
             marks_edges: true,
             removal_limit: limit,
@@ -228,6 +257,7 @@ impl RelationInfo {
         Self {
             name: names[0],
             stable_name,
+            origin,
             new: || Erased::new(Edges::<R>::default()),
             // SAFETY: callers pass what `new` made, while no system runs.
             shrink_to_fit: |edges| unsafe { edges.cell::<Edges<R>>().write().shrink_to_fit() },

@@ -26,7 +26,7 @@ pub use api::World;
 pub(crate) use bundle::BundleInfo;
 pub use bundle::{Bundle, Formed, Parts, Several, Single, Sink};
 pub use catalog::{Catalog, ComponentOptions, DefaultResource, EventInfo, LayoutInfo, Listable, Placed};
-pub use catalog::{RelationInfo, Requirement, ResourceInfo, place};
+pub use catalog::{Origin, RelationInfo, Requirement, ResourceInfo, place};
 pub use declared::{Context, Declared, Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 pub use declared::{Plans, Runs};
 pub use group::{Group, GroupMut};

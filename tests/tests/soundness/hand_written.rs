@@ -9,7 +9,8 @@ use std::marker::PhantomData;
 struct Uncopied(String);
 
 impl Component for Uncopied {
-    const TRACKING: Tracking = Tracking { compare: true, versioned: false, stamped: false, fields: 0 };
+    const TRACKING: Tracking =
+        Tracking { compare: true, versioned: false, stamped: false, fields: 0, field_names: &[] };
 }
 
 impl Formed for Uncopied {
