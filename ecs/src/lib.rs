@@ -49,6 +49,8 @@ mod error;
 #[cfg(feature = "serde")]
 mod lockstep;
 mod opaque;
+#[cfg(feature = "parallel")]
+mod pool;
 mod query;
 mod relation;
 #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]

@@ -59,14 +59,14 @@ impl<D: QueryData, F: QueryFilter> QueryIter<'_, D, F> {
 impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
     type Item = D::Item<'q>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         let at = self.0.current()?;
         // SAFETY: each entity is yielded once.
         Some(unsafe { D::item(at, pop_lowest(&mut self.0.mask)) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<A, B: FnMut(A, Self::Item) -> A>(mut self, mut result: A, mut body: B) -> A {
         // A `Mut` may outlive this call, so it cannot mark a word of the block loop.
         while D::LAZY || self.0.mask != 0 {
@@ -114,7 +114,7 @@ impl<D: QueryData, F: QueryFilter> Chunks<'_, D, F> {
 impl<'q, D: QueryData, F: QueryFilter> Iterator for Chunks<'q, D, F> {
     type Item = D::Chunk<'q>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         let at = self.0.current()?;
         let (bit, len) = first_run(self.0.mask);

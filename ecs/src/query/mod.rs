@@ -57,7 +57,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     }
 
     /// The read-only item of each match.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn iter(&self) -> QueryIter<'_, D::ReadOnly, F> {
         // SAFETY: `&self` gives the right to read.
@@ -65,7 +65,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     }
 
     /// The item of each match. Each `&mut T` that it yields counts as a change.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn iter_mut(&mut self) -> QueryIter<'_, D, F> {
         // SAFETY: `&mut self` gives the access.
@@ -83,7 +83,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     }
 
     /// The read-only item of an entity, if it is alive and matches.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn get(&self, entity: Entity) -> Option<ReadItem<'_, D>> {
         let (at, bit) = self.selection.read_only().find(entity)?;
@@ -92,7 +92,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     }
 
     /// The item of an entity, if it is alive and matches.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
         let (at, bit) = self.selection.find(entity)?;
@@ -141,7 +141,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     }
 
     /// The matches as read-only slices, all of one length within a chunk, which may be as low as 1.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn chunks(&self) -> Chunks<'_, D::ReadOnly, F> {
         // SAFETY: `&self` gives the right to read.
@@ -149,7 +149,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     }
 
     /// The matches as slices. A `&mut [T]`, or a written `Mut<[T]>`, marks its whole chunk.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn chunks_mut(&mut self) -> Chunks<'_, D, F> {
         // SAFETY: `&mut self` gives the access.
@@ -199,7 +199,7 @@ impl<'w, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, D, F> {
     type Item = D::Item<'w>;
     type IntoIter = QueryIter<'w, D, F>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: the query gives up its access.
         unsafe { QueryIter::new(self.selection) }
@@ -210,7 +210,7 @@ impl<'q, D: QueryData, F: QueryFilter> IntoIterator for &'q Query<'_, D, F> {
     type Item = ReadItem<'q, D>;
     type IntoIter = QueryIter<'q, D::ReadOnly, F>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
@@ -220,7 +220,7 @@ impl<'q, D: QueryData, F: QueryFilter> IntoIterator for &'q mut Query<'_, D, F> 
     type Item = D::Item<'q>;
     type IntoIter = QueryIter<'q, D, F>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn into_iter(self) -> Self::IntoIter {
         self.iter_mut()
     }

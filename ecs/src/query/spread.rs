@@ -119,14 +119,15 @@ pub(crate) unsafe fn run_split<D: QueryData, F: QueryFilter, T: Task<D, F>>(
     #[cfg_attr(not(feature = "parallel"), allow(unused_mut, reason = "only a probe takes from it"))]
     let mut range = supply.all();
     #[cfg(feature = "parallel")]
-    if selection.core.threads
+    if crate::pool::HAS_CLOCK
+        && selection.core.threads
         && let key = run_split::<D, F, T> as *const () as usize
         && let Some(batch_len) = selection.core.verdicts.decide(key, &supply, &mut range, &|range| run(range, None))
     {
-        let parts =
-            selection.core.verdicts.gather(key, &supply, range, batch_len, &|range, part| run(range, Some(part)));
-        // SAFETY: the threads have finished.
-        return parts.into_iter().for_each(|(_, part)| unsafe { task.0.merge(part) });
+        // SAFETY: `gather` merges when the threads have finished.
+        let merge = |part| unsafe { task.0.merge(part) };
+        let run = |range, part: &mut T::Part| run(range, Some(part));
+        return selection.core.verdicts.gather(key, &supply, range, batch_len, &run, &merge);
     }
     run(range, None);
 }

@@ -2,9 +2,10 @@
 
 use super::payoff::{Losses, REST, WORTH_THREADS};
 use super::supply::Source;
+use crate::pool::{self, Panic, lock};
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::vec::Vec;
 
@@ -21,10 +22,6 @@ const OUTGROWN: u32 = 4;
 /// Whether a range has more than `count` spans.
 fn exceeds(source: &dyn Source, range: &Range<u64>, count: usize) -> bool {
     source.skip(&mut range.clone(), count.saturating_add(1)) > count
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// How threads lately did on each loop. It affects no result.
@@ -80,7 +77,8 @@ impl Verdicts {
         Some(batch_len)
     }
 
-    /// Runs a range on the current pool, and returns the parts in its order, each with its position.
+    /// Runs a range on the current pool, and gives `merge` the parts in its order. That includes what was gathered
+    /// before a panic, which then goes on.
     pub(super) fn gather<P: Default + Send>(
         &self,
         key: usize,
@@ -88,19 +86,22 @@ impl Verdicts {
         range: Range<u64>,
         batch_len: usize,
         run: &(dyn Fn(Range<u64>, &mut P) + Sync),
-    ) -> Vec<(u64, P)> {
+        merge: &dyn Fn(P),
+    ) {
         let (parts, start) = (Mutex::new(Vec::new()), Instant::now());
-        let busy = share(source, range, batch_len, &|claim| {
-            let (start, mut part) = (claim.start, P::default());
-            run(claim, &mut part);
-            if size_of::<P>() > 0 {
-                lock(&parts).push((start, part));
-            }
+        let outcome = share(source, range, batch_len, &|claim| {
+            let mut part = scopeguard::guard((claim.start, P::default()), |part| {
+                if size_of::<P>() > 0 {
+                    lock(&parts).push(part);
+                }
+            });
+            run(claim, &mut part.1);
         });
-        self.judge(key, start.elapsed(), busy);
+        let outcome = outcome.map(|busy| self.judge(key, start.elapsed(), busy));
         let mut parts = core::mem::take(&mut *lock(&parts));
         parts.sort_unstable_by_key(|&(start, _)| start);
-        parts
+        parts.into_iter().for_each(|(_, part)| merge(part));
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     }
 
     fn judge(&self, key: usize, elapsed: Duration, busy: Duration) {
@@ -169,7 +170,12 @@ impl Share {
 /// Each thread starts on a share of its own, which its cache may still hold from the last tick, and
 /// then helps with the others. The shares have equal numbers of spans, which need not all match.
 /// Returns the sum of the threads' times.
-fn share(source: &dyn Source, range: Range<u64>, batch_len: usize, run: &(dyn Fn(Range<u64>) + Sync)) -> Duration {
+fn share(
+    source: &dyn Source,
+    range: Range<u64>,
+    batch_len: usize,
+    run: &(dyn Fn(Range<u64>) + Sync),
+) -> Result<Duration, Panic> {
     let threads = rayon::current_num_threads();
     let (first, spans) = (range.start / 64, range.end / 64 - range.start / 64);
     // The other threads start later, by about the time of this many spans.
@@ -189,9 +195,9 @@ fn share(source: &dyn Source, range: Range<u64>, batch_len: usize, run: &(dyn Fn
         }
         busy.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
     };
-    rayon::in_place_scope(|scope| {
+    pool::scope(|scope| {
         (1..threads).for_each(|own| scope.spawn(move |_| work(own)));
         work(0);
-    });
-    Duration::from_nanos(busy.into_inner())
+    })?;
+    Ok(Duration::from_nanos(busy.into_inner()))
 }

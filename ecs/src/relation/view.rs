@@ -47,13 +47,13 @@ impl<'a, R: Relation> Relations<'a, R> {
     }
 
     /// Each entity that `source` has an edge to, with the payload. Its `len` takes constant time.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn targets(&self, source: Entity) -> impl ExactSizeIterator<Item = (Entity, &'a R)> + use<'a, R> {
         self.0.neighbours(Side::Source, source)
     }
 
     /// Each entity that has an edge to `target`, with the payload: for `ChildOf`, the children.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sources(&self, target: Entity) -> impl ExactSizeIterator<Item = (Entity, &'a R)> + use<'a, R> {
         self.0.neighbours(Side::Target, target)
     }

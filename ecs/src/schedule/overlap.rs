@@ -5,6 +5,7 @@
 //! thread runs a step, and no result.
 
 use super::executor::{Run, state};
+use crate::pool;
 use crate::query::payoff::{Losses, REST, WORTH_THREADS};
 use crate::system::{Frame, Slot};
 use core::ops::Range;
@@ -52,7 +53,7 @@ unsafe impl Sync for Overlap<'_> {}
 
 impl Overlap<'_> {
     /// Runs a step that is ready, and then what becomes ready: one step here and the rest on the pool.
-    fn follow<'s>(&'s self, scope: &rayon::Scope<'s>, first: usize) {
+    fn follow<'s>(&'s self, scope: &pool::Scope<'s>, first: usize) {
         let (plan, mut next) = (self.run.plan, Some(first));
         while let Some(at) = next.take() {
             let start = Instant::now();
@@ -89,17 +90,18 @@ impl Run<'_> {
             // Should a step panic, the next run comes here again.
             let pace = &mut state(core, plan).pace[head];
             pace.untimed_runs = 0;
-            let (on_threads, mut losses, allowed) = (pace.on_threads, pace.losses, (*core).threads);
+            let (on_threads, mut losses, allowed) = (pace.on_threads, pace.losses, pool::HAS_CLOCK && (*core).threads);
             let start = allowed.then(Instant::now);
             let elapsed = || start.map_or(Duration::ZERO, |start| start.elapsed());
-            let (at_stake, rests) = if on_threads && allowed {
+            // Asking for the size of the global pool starts it, so that waits until there is work for it.
+            let (at_stake, rests) = if on_threads && allowed && rayon::current_num_threads() > 1 {
                 let (busy, longest_path) = self.run_on_threads(steps);
                 (busy - longest_path, losses.count(elapsed(), busy))
             } else {
                 steps.for_each(|at| self.call(&plan.steps[at], at));
                 (elapsed(), false)
             };
-            let on_threads = at_stake >= WORTH_THREADS && !rests && rayon::current_num_threads() > 1;
+            let on_threads = at_stake >= WORTH_THREADS && !rests;
             let untimed_runs = match (on_threads, rests) {
                 (true, _) => 0,
                 (false, true) => REST,
@@ -124,12 +126,13 @@ impl Run<'_> {
             longest_path: AtomicU64::new(0),
         };
         let shared = &overlap;
-        rayon::in_place_scope(|scope| {
+        pool::scope(|scope| {
             for root in steps.clone().skip(1).filter(|&at| waits(at) == 0) {
                 scope.spawn(move |scope| shared.follow(scope, root));
             }
             shared.follow(scope, steps.start);
-        });
+        })
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         // SAFETY: all steps have finished.
         let core = unsafe { &mut *self.frame.core };
         for slot in plan.steps[steps.start].first_slot..plan.steps[steps.end - 1].end_slot {

@@ -246,7 +246,8 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                 step.settles_from = unsettled.take();
             }
             self.out.steps[at] = step;
-            if !step.alone {
+            // A view stays on the calling thread, where drawing libraries keep their state.
+            if !step.alone && !self.out.is_view {
                 run_overlaps |= at > run_start && !self.awaited[at].has(at - 1);
                 if run_overlaps {
                     self.out.steps[run_start].overlap_end = at + 1;

@@ -97,7 +97,7 @@ impl<'a, W: Declared> Commands<'a, W> {
     }
 
     /// Queues [`World::despawn`](crate::World::despawn).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn despawn(&mut self, entity: Entity) {
         match (self.current.take_if(|&mut (current, _)| current == entity), &mut self.leavers) {
             // SAFETY: the bit is of the span under way, at whose end the leavers are taken.

@@ -16,6 +16,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
+// An unoptimized build gives every inlined call stack slots of its own, so it must not inline these.
 /// The methods of every type that [`world!`](crate::world) declares.
 ///
 /// They are on a trait so that the type's own `impl` is free for its user. An own method with one of
@@ -23,7 +24,7 @@ use core::marker::PhantomData;
 /// type which the world does not list does not compile.
 pub trait World: Declared {
     /// Creates an entity with the components of a bundle.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn spawn(&mut self, bundle: impl Bundle<Self>) -> Entity {
         // SAFETY: this is the core of a `Self`.
         unsafe { Core::of_mut(self).spawn::<Self, _>(bundle) }
@@ -40,7 +41,7 @@ pub trait World: Declared {
     ///
     /// # Errors
     /// [`Error::Dead`]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         Core::of_mut(self).despawn(entity, const { Self::CATALOG.stride() })
     }
@@ -54,7 +55,7 @@ pub trait World: Declared {
     ///
     /// # Errors
     /// [`Error::Dead`]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn insert(&mut self, entity: Entity, bundle: impl Bundle<Self>) -> Result<(), Error> {
         // SAFETY: this is the core of a `Self`.
         unsafe { Core::of_mut(self).insert::<Self, _>(entity, bundle) }
@@ -75,7 +76,7 @@ pub trait World: Declared {
     ///
     /// # Errors
     /// [`Error::Dead`] or [`Error::Missing`]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error>
     where
         Self: Has<T>,
@@ -92,7 +93,7 @@ pub trait World: Declared {
     ///
     /// # Errors
     /// [`Error::Dead`] or [`Error::Missing`]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn remove<T: Component>(&mut self, entity: Entity) -> Result<(), Error>
     where
         Self: Has<T>,
@@ -117,7 +118,7 @@ pub trait World: Declared {
 
     /// Removes a component and returns it. `None`, with nothing changed, if the entity is dead or
     /// lacks it, or if it is [pinned](crate::Pinned).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<T: Component>(&mut self, entity: Entity) -> Option<T>
     where
         Self: Has<T>,
@@ -127,7 +128,7 @@ pub trait World: Declared {
     }
 
     /// A component of an entity; `None` if the entity is dead or lacks it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     fn get<T: Component>(&self, entity: Entity) -> Option<&T>
     where
@@ -141,7 +142,7 @@ pub trait World: Declared {
     }
 
     /// A component of an entity, in a guard that marks it changed when it is written.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>>
     where
@@ -155,7 +156,7 @@ pub trait World: Declared {
     }
 
     /// Whether the entity is alive and has a `T`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     fn has<T>(&self, entity: Entity) -> bool
     where
@@ -309,8 +310,7 @@ pub trait World: Declared {
     /// Runs a schedule or a view once.
     ///
     /// A panic in a system reaches the caller. The world is then safe to use: the writes and events
-    /// so far are reported, and the commands that were not yet applied are dropped. A
-    /// `parallel` system may lose the events that it sent in the run that panicked.
+    /// so far are reported, and the commands that were not yet applied are dropped.
     #[inline]
     fn run<S>(&mut self)
     where
