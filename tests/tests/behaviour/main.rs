@@ -15,6 +15,7 @@ mod parameters;
 mod printing;
 mod queries;
 mod spans;
+mod stack;
 mod streams;
 mod support;
 mod threads;

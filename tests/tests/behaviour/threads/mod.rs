@@ -5,6 +5,7 @@
 
 mod determinism;
 mod overlap;
+mod pool;
 mod shared_state;
 mod split;
 
