@@ -15,13 +15,19 @@ pub(crate) struct Ledger {
     pub(crate) shadow: Option<Shadow>,
     /// The tick that unbooked marks belong to.
     pub(crate) tick: u64,
+    /// What a version of zero counts on from.
+    pub(crate) floor: u64,
+}
+
+fn next_version(version: u64, floor: u64) -> u64 {
+    if version == 0 { floor } else { version }.wrapping_add(1)
 }
 
 impl Ledger {
     pub(crate) fn new(info: &'static ComponentInfo) -> Self {
         let tracking = info.tracking;
         let shadow = (tracking.compare || tracking.fields > 0).then(|| Shadow::new(info));
-        Self { tracking, versions: Vec::new(), stamps: Vec::new(), shadow, tick: 0 }
+        Self { tracking, versions: Vec::new(), stamps: Vec::new(), shadow, tick: 0, floor: 0 }
     }
 
     /// The whole value, and each tracked field.
@@ -56,7 +62,7 @@ impl Ledger {
                 for part in 0..parts {
                     if self.differs(index, value, part) {
                         if let Some(version) = self.versions.get_mut(index * parts + part) {
-                            *version = version.wrapping_add(1);
+                            *version = next_version(*version, self.floor);
                         }
                         if let Some(stamp) = self.stamps.get_mut(index * parts + part) {
                             *stamp = self.tick;
@@ -78,7 +84,7 @@ impl Ledger {
         let booked = |numbers: &[u64]| numbers.get(index * self.parts() + part).copied().unwrap_or(0);
         // SAFETY: the value is present.
         if marks.has(index) && unsafe { self.differs(index, view.locate_bytes(index), part) } {
-            (booked(&self.versions).wrapping_add(1), self.tick)
+            (next_version(booked(&self.versions), self.floor), self.tick)
         } else {
             (booked(&self.versions), booked(&self.stamps))
         }
@@ -89,10 +95,25 @@ impl Ledger {
     pub(crate) unsafe fn copy_from(&mut self, other: &Self) {
         self.versions.clone_from(&other.versions);
         self.stamps.clone_from(&other.stamps);
-        self.tick = other.tick;
+        (self.tick, self.floor) = (other.tick, other.floor);
         if let (Some(ours), Some(theirs)) = (&mut self.shadow, &other.shadow) {
             // SAFETY: same contract.
             unsafe { ours.copy_from(theirs) };
+        }
+    }
+
+    /// Zeroes the numbers of a block, and returns its highest version.
+    pub(crate) fn forget(&mut self, block: usize) -> u64 {
+        let len = 64 * self.parts();
+        let take = |numbers: &mut [u64]| numbers.iter_mut().skip(block * len).take(len).map(core::mem::take).max();
+        take(&mut self.stamps);
+        take(&mut self.versions).unwrap_or(0)
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        for numbers in [&mut self.versions, &mut self.stamps] {
+            numbers.truncate(numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1));
+            numbers.shrink_to_fit();
         }
     }
 

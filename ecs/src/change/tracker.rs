@@ -129,6 +129,10 @@ impl Tracker {
         self.has_shadows || self.ledger.is_some()
     }
 
+    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
+        self.ledger.as_mut().expect("the column keeps versions or stamps").get_mut()
+    }
+
     fn shadows(&mut self) -> impl Iterator<Item = &mut Shadow> {
         let observers = self.observers.iter_mut().filter_map(|observer| observer.get_mut().shadow.as_mut());
         observers.chain(self.ledger.as_mut().and_then(|ledger| ledger.get_mut().shadow.as_mut()))
@@ -185,6 +189,7 @@ impl Tracker {
         self.added.get_mut().truncate(blocks);
         self.observers.iter_mut().for_each(|observer| observer.get_mut().bits.truncate(blocks));
         self.shadows().for_each(Shadow::shrink_to_fit);
+        self.ledger.iter_mut().for_each(|ledger| ledger.get_mut().shrink_to_fit());
     }
 
     /// # Safety

@@ -219,9 +219,14 @@ impl Allocator {
         }
     }
 
+    /// The number of blocks up to the last that is not all free.
+    pub(crate) fn used_blocks(&self) -> usize {
+        self.blocks.iter().rposition(|block| block.free != u64::MAX).map_or(0, |last| last + 1)
+    }
+
     /// Forgets the empty blocks at the end.
     pub(crate) fn shrink_to_fit(&mut self) {
-        let used = self.blocks.iter().rposition(|block| block.free != u64::MAX).map_or(0, |last| last + 1);
+        let used = self.used_blocks();
         let blocks = core::mem::replace(&mut self.blocks, Vec::with_capacity(used));
         self.empty = Bits::default();
         for kind in &mut self.kinds {

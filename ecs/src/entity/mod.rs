@@ -2,6 +2,7 @@
 
 mod allocator;
 mod registry;
+mod vacant;
 
 pub(crate) use allocator::Allocator;
 #[cfg(feature = "serde")]
@@ -9,6 +10,7 @@ pub(crate) use allocator::{Block, MAX_BLOCKS};
 pub use registry::Entities;
 #[cfg(feature = "serde")]
 pub(crate) use registry::RETIRED;
+pub(crate) use vacant::VacantBlocks;
 
 use core::fmt;
 use core::num::NonZeroU64;

@@ -1,7 +1,7 @@
 //! Generations and liveness.
 
 use super::allocator::MAX_BLOCKS;
-use super::{Allocator, Entity};
+use super::{Allocator, Entity, VacantBlocks};
 use crate::Error;
 use crate::bits::{Bits, bit, ones, room_for};
 use crate::cell::Guarded;
@@ -14,7 +14,9 @@ pub(crate) const RETIRED: u32 = 0;
 pub struct Entities {
     /// The generation of the living, or else the next, entity at each index.
     pub(crate) generations: Vec<u32>,
-    /// The generation of every index past the end of `generations`, which grows only on despawn.
+    /// The generations of empty blocks past the end of `generations`, after a shrink or a load.
+    pub(crate) vacant: VacantBlocks,
+    /// The generation of every other index past the end of `generations`, which a world without despawns lacks.
     pub(crate) floor: u32,
     pub(crate) alive: Bits,
     pub(crate) len: usize,
@@ -24,9 +26,17 @@ pub struct Entities {
 
 impl Entities {
     pub(crate) fn new() -> Self {
-        Self { generations: Vec::new(), floor: 1, alive: Bits::default(), len: 0, allocator: Guarded::default() }
+        Self {
+            generations: Vec::new(),
+            vacant: VacantBlocks::default(),
+            floor: 1,
+            alive: Bits::default(),
+            len: 0,
+            allocator: Guarded::default(),
+        }
     }
 
+    /// The generation of the entity at an index, if one lives there.
     #[inline(always)]
     pub(crate) fn generation(&self, index: usize) -> u32 {
         match self.generations.get(index) {
@@ -35,7 +45,17 @@ impl Entities {
         }
     }
 
-    /// The entity at an index that is alive or allocated.
+    /// The entity that will live at an allocated index.
+    #[inline(always)]
+    pub(crate) fn unborn(&self, index: usize) -> Entity {
+        if (self.generations.len()..self.vacant.end() * 64).contains(&index) {
+            core::hint::cold_path();
+            return Entity::new(index, self.vacant.get(index / 64).map_or(self.floor, |all| all[index % 64]));
+        }
+        self.at(index)
+    }
+
+    /// The entity at an index that is alive.
     #[inline(always)]
     pub(crate) fn at(&self, index: usize) -> Entity {
         Entity::new(index, self.generation(index))
@@ -44,7 +64,7 @@ impl Entities {
     /// [`Entities::at`] for hot paths.
     ///
     /// # Safety
-    /// The index is alive or allocated, and so not retired.
+    /// The index is alive or allocated and unpacked, and so not retired.
     #[inline(always)]
     pub(crate) unsafe fn in_use(&self, index: usize) -> Entity {
         // SAFETY: same contract.
@@ -95,13 +115,24 @@ impl Entities {
     /// Brings allocated indices to life.
     #[inline(always)]
     pub(crate) fn activate(&mut self, block: usize, mask: u64, count: usize) {
-        self.alive.add(block, mask);
+        if !self.alive.add_to_occupied(block, mask) {
+            self.unpack(block);
+            self.alive.add(block, mask);
+        }
         self.len += count;
     }
 
-    /// Ends the life of the entity at `index`.
+    /// Makes [`Entities::generation`] right for all indices of a block that the allocator has.
+    #[inline]
+    pub(crate) fn unpack(&mut self, block: usize) {
+        if block < self.vacant.end() && block * 64 >= self.generations.len() {
+            self.spell_out(block + 1);
+        }
+    }
+
+    /// Ends the life of the entity at `index`, and tells whether it was the last of its block.
     #[inline(always)]
-    pub(crate) fn free(&mut self, index: usize) {
+    pub(crate) fn free(&mut self, index: usize) -> bool {
         if index >= self.generations.len() {
             self.spell_out(index / 64 + 1);
         }
@@ -110,13 +141,31 @@ impl Entities {
         if *generation != RETIRED {
             self.allocator.get_mut().release(index);
         }
-        self.alive.remove(index);
         self.len -= 1;
+        self.alive.remove(index)
     }
 
     #[cold]
     fn spell_out(&mut self, blocks: usize) {
-        self.generations.resize(room_for(blocks).min(self.allocator.get_mut().blocks.len()) * 64, self.floor);
+        let (from, blocks) = (self.generations.len() / 64, room_for(blocks).min(self.allocator.get_mut().blocks.len()));
+        self.generations.resize(blocks * 64, self.floor);
+        for (run, generations) in self.vacant.runs(from).take_while(|(run, _)| run.start < blocks) {
+            self.generations.as_chunks_mut().0[run.start..run.end.min(blocks)].fill(generations);
+        }
+    }
+
+    /// The generations of all blocks from `first` on, in the one form that does not depend on earlier shrinks.
+    pub(crate) fn packed_from(&self, first: usize) -> VacantBlocks {
+        let mut packed = VacantBlocks::starting_at(first);
+        self.generations.as_chunks().0.iter().skip(first).for_each(|generations| packed.push(1, generations));
+        for (run, generations) in self.vacant.runs(packed.end()) {
+            if run.start > packed.end() {
+                packed.push(run.start - packed.end(), &[self.floor; 64]);
+            }
+            packed.push(run.len(), &generations);
+        }
+        packed.trim(self.floor);
+        packed
     }
 
     /// Frees the indices that were allocated and never brought to life. Their ids stay dead.
@@ -124,6 +173,7 @@ impl Entities {
         for block in 0..self.allocator.get_mut().blocks.len() {
             let unborn = !self.allocator.get_mut().blocks[block].free & !self.alive.word(block);
             for index in ones(unborn).map(|bit| block * 64 + bit) {
+                self.unpack(block);
                 if self.generation(index) != RETIRED {
                     self.activate(block, bit(index), 1);
                     self.free(index);
@@ -132,21 +182,23 @@ impl Entities {
         }
     }
 
-    /// Frees the tables past the last index in use. Raising `floor` keeps the ids there stale.
+    /// Frees the tables past the last index in use. The ids of later spawns do not change.
     pub(crate) fn shrink_to_fit(&mut self) {
         let allocator = self.allocator.get_mut();
         allocator.shrink_to_fit();
         let blocks = allocator.blocks.len();
-        if let Some(dropped) = self.generations.get(blocks * 64..) {
-            self.floor = dropped.iter().copied().fold(self.floor, u32::max);
-            self.generations.truncate(blocks * 64);
+        if let Some(last) = blocks.checked_sub(1) {
+            self.unpack(last);
         }
+        self.vacant = self.packed_from(blocks);
+        self.generations.truncate(blocks * 64);
         self.generations.shrink_to_fit();
         self.alive.truncate(blocks);
     }
 
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.generations.clone_from(&other.generations);
+        self.vacant.copy_from(&other.vacant);
         (self.floor, self.len) = (other.floor, other.len);
         self.alive.copy_from(&other.alive);
         // SAFETY: worlds are copied between runs, when no `Spawner` exists.
@@ -155,7 +207,10 @@ impl Entities {
 
     pub(crate) fn bytes(&self) -> usize {
         // SAFETY: memory is reported between runs, when no `Spawner` exists.
-        self.generations.capacity() * 4 + self.alive.bytes() + unsafe { self.allocator.read() }.bytes()
+        self.generations.capacity() * 4
+            + self.vacant.bytes()
+            + self.alive.bytes()
+            + unsafe { self.allocator.read() }.bytes()
     }
 }
 

@@ -234,7 +234,7 @@ impl Sink for Hasher {
 
     fn living(&mut self, entities: &Entities) {
         self.write_set(&entities.alive);
-        self.renewed(entities, |alive| alive);
+        self.renewed(entities, entities.alive.summarized_blocks(), |alive| alive);
     }
 
     #[inline]

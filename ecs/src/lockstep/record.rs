@@ -80,6 +80,16 @@ pub(super) struct Entities<'a> {
     pub(super) blocks: Vec<Block>,
 }
 
+/// What the entities that are gone have left behind. Format 1 has no such section.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Vacant {
+    /// First versions count on from here.
+    pub(super) version_floor: u64,
+    /// The empty blocks after those of [`Entities`]: how many are alike, and their 64 generations or one for all.
+    pub(super) runs: Vec<(u32, Vec<u32>)>,
+}
+
 /// 64 indices. One is free unless it is alive, reserved, or retired by a generation of zero.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -51,8 +51,9 @@ pub trait Sink {
     }
 
     /// The indices that `pick` makes of a block's living ones, in each block where one has left the floor.
-    fn renewed(&mut self, entities: &Entities, pick: impl Fn(u64) -> u64) {
-        for (block, all) in entities.generations.as_chunks::<64>().0.iter().enumerate() {
+    /// Only the first `blocks` blocks count.
+    fn renewed(&mut self, entities: &Entities, blocks: usize, pick: impl Fn(u64) -> u64) {
+        for (block, all) in entities.generations.as_chunks::<64>().0.iter().take(blocks).enumerate() {
             let word = pick(entities.alive.word(block));
             if ones(word).any(|bit| all[bit] != entities.floor) {
                 self.generations(block, word, Some(all), entities.floor);
@@ -117,7 +118,8 @@ impl<S: Sink> Scan<'_, S> {
                 sink.value(&(block as u64, state));
             }
         }
-        sink.renewed(entities, |alive| !alive);
+        sink.renewed(entities, allocator.used_blocks(), |alive| !alive);
+        state.vacant().inspect(|vacant| sink.value(vacant));
 
         sink.open(StatePart::GroupOrder, "", "");
         state.groups().iter().for_each(|group| sink.value(group));

@@ -2,7 +2,7 @@
 //! views need, and the absolute numbers of streams and resources.
 
 use super::names::{Names, Subject};
-use super::record::{Group, History, Last, Name, Relation, Resource, Unread};
+use super::record::{Group, History, Last, Name, Relation, Resource, Unread, Vacant};
 use crate::Entity;
 use crate::bits::ones;
 use crate::change::Watch;
@@ -34,6 +34,16 @@ impl<'a> State<'a> {
     pub(super) fn allocator(self) -> &'a Allocator {
         // SAFETY: no system is running.
         unsafe { self.core.entities.allocator.read() }
+    }
+
+    /// `None` if no entity has left anything behind.
+    pub(super) fn vacant(self) -> Option<Vacant> {
+        let packed = self.core.entities.packed_from(self.allocator().used_blocks());
+        let runs = packed
+            .runs(0)
+            .map(|(blocks, all)| (blocks.len() as u32, all[..if all == [all[0]; 64] { 1 } else { 64 }].to_vec()));
+        Some(Vacant { version_floor: self.core.version_floor, runs: runs.collect() })
+            .filter(|it| it.version_floor > 0 || !it.runs.is_empty())
     }
 
     pub(super) fn groups(self) -> Vec<Group<'a>> {

@@ -224,8 +224,7 @@ impl<W: Declared> Spawner<'_, W> {
         let allocator = unsafe { self.entities.allocator.write() };
         let kind = BundleInfo::kind::<W, B>(allocator);
         let (block, mask) = allocator.allocate(kind);
-        // SAFETY: the index was just allocated.
-        let entity = unsafe { self.entities.in_use(block * 64 + lowest(mask)) };
+        let entity = self.entities.unborn(block * 64 + lowest(mask));
         self.buffer.defer::<SPAWN>(move |core| {
             // SAFETY: the world is the `W` that allocated the index, as it cannot be replaced mid-stage
             // before its commands are applied.

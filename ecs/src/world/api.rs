@@ -533,7 +533,7 @@ pub trait World: Declared {
         }
     }
 
-    /// Frees the memory that the living entities do not need.
+    /// Frees the memory that the living entities do not need. It changes no checksum and no later id.
     fn shrink_to_fit(&mut self) {
         Core::of_mut(self).shrink_to_fit();
     }

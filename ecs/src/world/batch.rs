@@ -93,6 +93,7 @@ impl Core {
         let kind = BundleInfo::kind::<W, B>(allocator);
         let (block, free) = allocator.vacancies(kind);
         let (start, room) = first_run(free);
+        self.entities.unpack(block);
         let starts = self.obtain_starts::<W, B>(block);
         let mut end = Gathered::new(
             self,

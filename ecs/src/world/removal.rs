@@ -177,7 +177,37 @@ impl Core {
                 }
             },
         );
-        self.entities.free(entity.slot());
+        self.free(entity.slot());
+    }
+
+    /// Ends the life of an entity that has nothing left.
+    #[inline(always)]
+    pub(crate) fn free(&mut self, index: usize) {
+        if self.entities.free(index) && !self.with_ledger.is_empty() {
+            self.forget_history(index / 64);
+        }
+    }
+
+    /// Drops the versions and stamps of an empty block, so that they take no room after a shrink. Later versions
+    /// start above all that were dropped, and so never repeat at an index.
+    #[cold]
+    pub(crate) fn forget_history(&mut self, block: usize) {
+        let mut floor = self.version_floor;
+        for ledger in self.with_ledger.iter() {
+            floor = floor.max(self.storage.columns[*ledger].tracker.ledger_mut().forget(block));
+        }
+        self.raise_version_floor(floor);
+    }
+
+    pub(crate) fn raise_version_floor(&mut self, floor: u64) {
+        if floor > self.version_floor {
+            self.version_floor = floor;
+            for &id in &self.with_ledger {
+                // SAFETY: `&mut self` excludes systems. The marks so far count from the old floor.
+                unsafe { self.storage.view(id).hand_out(false) };
+                self.storage.columns[id].tracker.ledger_mut().floor = floor;
+            }
+        }
     }
 
     /// Visits the columns that have some value in the entity's block.

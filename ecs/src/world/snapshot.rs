@@ -91,7 +91,7 @@ impl Core {
 
     fn copy_untyped(&mut self, from: &Self) {
         self.entities.copy_from(&from.entities);
-        self.tick = from.tick;
+        (self.tick, self.version_floor) = (from.tick, from.version_floor);
         #[cfg(feature = "serde")]
         self.replication.copy_from(&from.replication);
         self.skipped.clone_from(&from.skipped);

@@ -79,6 +79,10 @@ pub struct Core {
     pub(crate) despawns_reach_further: bool,
     /// The columns that keep stamps.
     pub(crate) stamped: Box<[usize]>,
+    /// The columns that keep versions or stamps.
+    pub(crate) with_ledger: Box<[usize]>,
+    /// The highest version that was dropped with its block.
+    pub(crate) version_floor: u64,
     /// The slot of each `Local` in the order of a `Visit`; `None` for a system's further mentions.
     pub(crate) locals: Arc<[Option<LocalSlot>]>,
     #[cfg(feature = "std")]
@@ -126,6 +130,8 @@ impl Core {
             has_remove_hooks,
             despawns_reach_further: has_remove_hooks || !catalog.relations.is_empty(),
             stamped,
+            with_ledger: (0..components.len()).filter(|&id| components[id].tracking.has_ledger()).collect(),
+            version_floor: 0,
             locals: plans.iter().filter(|plan| !plan.is_view).flat_map(|plan| locals_of(plan)).collect(),
             #[cfg(feature = "std")]
             inbox: None,

@@ -10,6 +10,7 @@ mod heap;
 mod refusals;
 mod rollback;
 mod saves;
+mod shrinking;
 mod sim;
 mod versions;
 mod views;

@@ -144,6 +144,8 @@ impl<W: Subject> Driver<W> {
                 world.clear();
                 model.clear();
             }
+            // One world never shrinks, and the others must get its ids.
+            Step::ShrinkToFit if W::NAME == "HookedBlocks" => {}
             Step::ShrinkToFit => world.shrink_to_fit(),
             Step::Reserve(count) => world.reserve::<(A, B, C, D)>(count),
             Step::Sort(modulus) => {

@@ -97,13 +97,14 @@ impl Core {
             self.evict_if_present(id, entity);
             self.doomed.clear();
         }
-        self.entities.free(entity.slot());
+        self.free(entity.slot());
     }
 
     /// Brings an entity to life under the source's id, at an index that is not alive.
     fn adopt(&mut self, entity: Entity) {
         let (entities, index) = (&mut self.entities, entity.slot());
         entities.allocator.get_mut().claim_index(index);
+        entities.unpack(index / 64);
         if entities.generation(index) != entity.generation() {
             entities.generations.resize(entities.generations.len().max((index / 64 + 1) * 64), entities.floor);
             entities.generations[index] = entity.generation();

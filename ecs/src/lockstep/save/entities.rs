@@ -1,9 +1,9 @@
 //! The ids and their allocator, and the order of groups, to and from a save.
 
 use crate::bits::ones;
-use crate::entity::{self, Allocator, MAX_BLOCKS, RETIRED};
+use crate::entity::{self, Allocator, MAX_BLOCKS, RETIRED, VacantBlocks};
 use crate::lockstep::error::ensure;
-use crate::lockstep::record::{Block, Entities, Group, Name};
+use crate::lockstep::record::{Block, Entities, Group, Name, Vacant};
 use crate::lockstep::state::{State, sorted_names};
 use crate::world::Core;
 use alloc::collections::BTreeMap;
@@ -32,7 +32,7 @@ impl State<'_> {
     pub(super) fn entities(self) -> Entities<'static> {
         let (entities, allocator) = (&self.core.entities, self.allocator());
         let (mut kinds, mut numbers) = (Vec::new(), BTreeMap::new());
-        let blocks = allocator.blocks.iter().enumerate().map(|(block, state)| {
+        let blocks = allocator.blocks[..allocator.used_blocks()].iter().enumerate().map(|(block, state)| {
             let generations = entities.generations.get(block * 64..block * 64 + 64).unwrap_or_default();
             let mut number = || {
                 *numbers.entry(state.kind).or_insert_with(|| {
@@ -98,6 +98,29 @@ impl Core {
         let words: u64 = reach.values().sum();
         ensure!(words <= MAX_KIND_WORDS + 64 * states.len() as u64, "its kinds would take {words} words of memory");
         states.into_iter().for_each(|state| entities.allocator.get_mut().push_block(state));
+        Ok(())
+    }
+
+    /// Follows the entities and the components. It also drops the versions that format 1 kept of empty blocks.
+    pub(super) fn load_vacant(&mut self, saved: &Vacant) -> Result<(), String> {
+        let blocks = self.entities.allocator.get_mut().blocks.len();
+        let mut vacant = VacantBlocks::starting_at(blocks);
+        for (len, generations) in &saved.runs {
+            let all = if let [one] = generations[..] { Some([one; 64]) } else { generations[..].try_into().ok() };
+            let Some(all) = all.filter(|all| *len > 0 && !all.contains(&RETIRED)) else {
+                return Err("a run needs a block, and 1 or 64 generations that are not zero".into());
+            };
+            ensure!(*len as usize <= MAX_BLOCKS - vacant.end(), "it has more than {MAX_BLOCKS} blocks");
+            vacant.push(*len as usize, &all);
+        }
+        vacant.trim(self.entities.floor);
+        self.entities.vacant = vacant;
+        self.raise_version_floor(saved.version_floor);
+        for block in 0..blocks {
+            if self.entities.alive.word(block) == 0 {
+                self.forget_history(block);
+            }
+        }
         Ok(())
     }
 

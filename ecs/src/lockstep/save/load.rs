@@ -1,7 +1,7 @@
 //! Builds a world from the sections of a save. Nothing from outside reaches unsafe code unchecked.
 
 use super::succession::succeed;
-use super::{ENTITIES, GROUPS, MARKER, Persist, TICK};
+use super::{ENTITIES, GROUPS, MARKER, Persist, TICK, VACANT};
 use crate::Relation;
 use crate::lockstep::LoadError;
 use crate::lockstep::bounds::{Readable, Writable};
@@ -9,7 +9,7 @@ use crate::lockstep::document::{self, Codec, Codecs, List, Owned, Sections};
 use crate::lockstep::edges::check_edges;
 use crate::lockstep::error::ensure;
 use crate::lockstep::names::{Named, Names, Subject};
-use crate::lockstep::record::{self, Column, Entities, Group, Resource, Unread};
+use crate::lockstep::record::{self, Column, Entities, Group, Resource, Unread, Vacant};
 use crate::lockstep::unique::{check_lists, check_systems};
 use crate::relation::Side;
 use crate::storage::Storable;
@@ -44,7 +44,8 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     let mut core = Core::new(W::CATALOG, W::PLANS, true);
     let fixed =
         [(TICK, Codec::of::<u64>()), (ENTITIES, Codec::of::<Entities<'_>>()), (GROUPS, Codec::of::<Vec<Group<'_>>>())];
-    let mut codecs = fixed.into_iter().map(|(key, codec)| (key.into(), codec)).collect();
+    let mut codecs: Codecs = fixed.into_iter().map(|(key, codec)| (key.into(), codec)).collect();
+    codecs.insert(VACANT.into(), Codec::of::<Vacant>());
     visit::<W>(&mut core, Pass::List(&mut codecs))?;
 
     let (mut sections, mut unknown) = document::read(deserializer, MARKER, &codecs)?;
@@ -58,6 +59,8 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     install(&mut sections, TICK, |tick| core.load_tick(tick))?;
     install(&mut sections, ENTITIES, |entities| core.load_entities(&entities))?;
     visit::<W>(&mut core, Pass::Install(&mut sections))?;
+    let vacant = sections.take(VACANT).unwrap_or_default();
+    core.load_vacant(&vacant).map_err(|cause| LoadError::inconsistent(VACANT, cause))?;
     install(&mut sections, GROUPS, |groups: Vec<_>| core.load_groups(&groups))?;
     Ok((core, unknown))
 }

@@ -21,6 +21,7 @@ use serde::ser::{Serialize, Serializer};
 const MARKER: &str = "format";
 const TICK: &str = "tick";
 const ENTITIES: &str = "entities";
+const VACANT: &str = "vacant";
 const GROUPS: &str = "groups";
 
 /// A world whose components, resources, events, relations and `Local`s are all `Serialize` and

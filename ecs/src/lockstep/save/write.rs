@@ -1,6 +1,6 @@
 //! Turns a world into the sections of a save.
 
-use super::{ENTITIES, GROUPS, MARKER, Persist, TICK};
+use super::{ENTITIES, GROUPS, MARKER, Persist, TICK, VACANT};
 use crate::lockstep::bounds::Writable;
 use crate::lockstep::document::{self, List, Section};
 use crate::lockstep::state::State;
@@ -40,8 +40,9 @@ impl<W: Persist> Serialize for Save<'_, W> {
         if let Some(pair) = sections.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(ser::Error::custom(format_args!("two systems keep a `Local` as `{}`; rename one", pair[0].0)));
         }
-        let (entities, groups) = (state.entities(), state.groups());
+        let (entities, vacant, groups) = (state.entities(), state.vacant(), state.groups());
         let mut all: Vec<(&str, &dyn Section)> = [(TICK, &core.tick as _), (ENTITIES, &entities as _)].into();
+        all.extend(vacant.as_ref().map(|vacant| (VACANT, vacant as _)));
         all.push((GROUPS, &groups));
         all.extend(sections.iter().map(|(key, section)| (key.as_str(), &**section)));
         document::write(serializer, MARKER, all.into_iter())
