@@ -1,9 +1,10 @@
 //! What saves and deltas are made of: a map from names to sections, led by a format version.
 //!
-//! A human-readable format holds each section as it is. Any other holds it as a string of postcard
-//! bytes, since a format that does not describe itself could not skip an unknown one otherwise.
+//! A human-readable format holds each section as text. Any other holds it as a string of bytes, since
+//! a format that does not describe itself could not skip an unknown one otherwise.
 
 use super::LoadError;
+use super::packed::{self, Packed, Parsed, Style, Text, Writer, Written};
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -14,10 +15,11 @@ use core::fmt;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess};
 use serde::ser::{self, Serialize, SerializeMap, Serializer};
 
-pub(super) const FORMAT: u32 = 1;
+/// The version that is written. It and all before it are read.
+pub(super) const FORMAT: u32 = 2;
 
 /// The kinds of section that exist once per stable name.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum List {
     Component,
     Resource,
@@ -27,18 +29,39 @@ pub(super) enum List {
 }
 
 impl List {
+    const PREFIXES: [&str; 5] = ["component:", "resource:", "event:", "relation:", "local:"];
+
     pub(super) fn key(self, name: &str) -> String {
-        format!("{}:{name}", ["component", "resource", "event", "relation", "local"][self as usize])
+        [Self::PREFIXES[self as usize], name].concat()
+    }
+
+    /// The name in a key of this kind.
+    pub(super) fn name(self, key: &str) -> Option<&str> {
+        key.strip_prefix(Self::PREFIXES[self as usize])
     }
 }
 
-pub(super) trait Section: erased_serde::Serialize {
-    fn to_bytes(&self) -> postcard::Result<Vec<u8>>;
+/// Whether a section has one value of the user's, and not lists of them.
+fn is_single(key: &str) -> bool {
+    List::Resource.name(key).or(List::Local.name(key)).is_some()
 }
 
-impl<T: Serialize> Section for T {
-    fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
-        postcard::to_allocvec(self)
+pub(super) type Source<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
+
+pub(super) trait Section {
+    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error>;
+
+    /// Reads what `write` wrote as a load would, and drops it.
+    fn read_back(&self, source: Source<'_, '_>) -> erased_serde::Result<()>;
+}
+
+impl<T: Serialize + DeserializeOwned> Section for T {
+    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error> {
+        self.serialize(writer)
+    }
+
+    fn read_back(&self, source: Source<'_, '_>) -> erased_serde::Result<()> {
+        T::deserialize(source).map(drop)
     }
 }
 
@@ -55,82 +78,245 @@ impl Serialize for Bytes<'_> {
     }
 }
 
+/// Packs a section in the first style in which it reads back.
+///
+/// A type that is terse in binary formats needs `Readable` inside a tagged enum, where serde reads
+/// it as text. One that was written by hand for postcard may need `Positional`.
+fn pack(key: &str, section: &dyn Section, is_readable: bool) -> Result<Written, String> {
+    let attempt = |style| {
+        let mut writer = Writer::new(style, !is_single(key));
+        section.write(&mut writer).map_err(|cause| format!("in `{key}`: {cause}"))?;
+        let written = writer.finish();
+        Packed::trusted(written.sample.as_ref().unwrap_or(&written.bytes))
+            .and_then(|packed| packed.read(&mut |source| section.read_back(source)))
+            .map_err(|cause| {
+                format!("`{key}` could not be loaded again, since its `Deserialize` refuses it: {cause}")
+            })?;
+        Ok(written)
+    };
+    if is_readable {
+        return attempt(Style::Readable);
+    }
+    attempt(Style::Compact)
+        .or_else(|cause| attempt(Style::Readable).or_else(|_| attempt(Style::Positional)).map_err(|_: String| cause))
+}
+
 /// Writes a document whose version has the key `marker`.
 pub(super) fn write<'a, S: Serializer>(
     serializer: S,
     marker: &str,
     sections: impl ExactSizeIterator<Item = (&'a str, &'a dyn Section)>,
 ) -> Result<S::Ok, S::Error> {
-    let readable = serializer.is_human_readable();
-    let mut map = serializer.serialize_map(Some(sections.len() + 1))?;
-    map.serialize_entry(marker, &FORMAT)?;
+    // All are packed first, so that a refusal writes nothing.
+    let is_readable = serializer.is_human_readable();
+    let mut packed = Vec::with_capacity(sections.len());
     for (key, section) in sections {
-        if readable {
-            map.serialize_entry(key, section as &dyn erased_serde::Serialize)?;
+        packed.push((key, pack(key, section, is_readable).map_err(ser::Error::custom)?));
+    }
+    let mut map = serializer.serialize_map(Some(packed.len() + 1))?;
+    map.serialize_entry(marker, &FORMAT)?;
+    for (key, written) in packed {
+        if is_readable {
+            map.serialize_entry(key, &Text(&written))?;
         } else {
-            let bytes = section.to_bytes().map_err(|cause| ser::Error::custom(format_args!("in `{key}`: {cause}")))?;
-            map.serialize_entry(key, &Bytes(&bytes))?;
+            map.serialize_entry(key, &Bytes(&written.bytes))?;
         }
     }
     map.end()
 }
 
-type Decoded<E> = Result<Box<dyn Owned>, E>;
+/// How to read one section, as a `B`.
+pub(super) struct Codec<B: ?Sized = dyn Owned>(pub(super) fn(Source<'_, '_>) -> erased_serde::Result<Box<B>>);
 
-/// How to read one section.
-#[derive(Clone, Copy)]
-pub(super) struct Codec {
-    text: fn(&mut dyn erased_serde::Deserializer<'_>) -> Decoded<erased_serde::Error>,
-    binary: fn(&[u8]) -> Decoded<String>,
-}
+pub(super) type Codecs<B = dyn Owned> = BTreeMap<String, Codec<B>>;
 
-pub(super) type Codecs = BTreeMap<String, Codec>;
-
-impl Codec {
-    pub(super) fn of<T: DeserializeOwned + Owned>() -> Self {
-        Self {
-            text: |deserializer| Ok(Box::new(erased_serde::deserialize::<T>(deserializer)?)),
-            binary: |bytes| match postcard::take_from_bytes::<T>(bytes) {
-                Ok((section, [])) => Ok(Box::new(section)),
-                Ok((_, rest)) => Err(format!("{} bytes are left over; did the type lose a field?", rest.len())),
-                Err(cause) => Err(cause.to_string()),
-            },
-        }
+impl<B: ?Sized> Clone for Codec<B> {
+    fn clone(&self) -> Self {
+        Self(self.0)
     }
 }
 
-/// Reads a section, or passes over one that has no codec. A fault in postcard bytes is the inner error.
-struct Seed(Option<Codec>);
+impl Codec {
+    pub(super) fn of<T: DeserializeOwned + Owned>() -> Self {
+        Self(|source| Ok(Box::new(T::deserialize(source)?)))
+    }
+}
+
+impl Codec<dyn Any> {
+    /// For a section that will not be written again.
+    pub(super) fn any<T: DeserializeOwned + Any>() -> Self {
+        Self(|source| Ok(Box::new(T::deserialize(source)?)))
+    }
+}
+
+/// A section as it came.
+enum Stored<B: ?Sized> {
+    Parsed(Parsed),
+    /// Text of format 1 is the format's own, and only its type can tell how to read it.
+    Decoded(Box<B>),
+    /// Such text, for which there was no type.
+    Skipped,
+}
+
+struct Seed;
 
 impl<'de> DeserializeSeed<'de> for Seed {
-    type Value = Option<Decoded<String>>;
+    type Value = Parsed;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        match self.0 {
-            _ if !deserializer.is_human_readable() => deserializer.deserialize_byte_buf(self),
-            None => deserializer.deserialize_ignored_any(IgnoredAny).map(|_| None),
-            Some(codec) => {
-                let section = (codec.text)(&mut <dyn erased_serde::Deserializer<'_>>::erase(deserializer));
-                section.map(|section| Some(Ok(section))).map_err(de::Error::custom)
-            }
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Parsed, D::Error> {
+        if deserializer.is_human_readable() {
+            packed::from_text(deserializer)
+        } else {
+            deserializer.deserialize_byte_buf(self).map(Parsed::Bytes)
         }
     }
 }
 
 impl<'de> de::Visitor<'de> for Seed {
-    type Value = Option<Decoded<String>>;
+    type Value = Vec<u8>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the bytes of a section")
     }
 
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(self.0.map(|codec| (codec.binary)(bytes)))
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
+        Ok(bytes.to_vec())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        let bytes: Vec<u8> = core::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>()?;
-        self.visit_bytes(&bytes)
+    fn visit_byte_buf<E>(self, bytes: Vec<u8>) -> Result<Vec<u8>, E> {
+        Ok(bytes)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<u8>, A::Error> {
+        core::iter::from_fn(|| items.next_element().transpose()).collect()
+    }
+}
+
+/// Reads a section that is known to be of format 1, and has this key.
+struct FirstSeed<'a, B: ?Sized>(&'a str, Option<&'a Codec<B>>);
+
+impl<'de, B: ?Sized> DeserializeSeed<'de> for FirstSeed<'_, B> {
+    type Value = Stored<B>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Stored<B>, D::Error> {
+        match (deserializer.is_human_readable(), self.1) {
+            (true, Some(codec)) => {
+                let section = codec.0(&mut <dyn erased_serde::Deserializer<'_>>::erase(deserializer));
+                section.map(Stored::Decoded).map_err(de::Error::custom)
+            }
+            (true, None) if !is_single(self.0) => {
+                deserializer.deserialize_ignored_any(IgnoredAny).map(|_| Stored::Skipped)
+            }
+            _ => Seed.deserialize(deserializer).map(Stored::Parsed),
+        }
+    }
+}
+
+/// A document that was read, but whose sections are yet to be given types.
+pub(super) struct Document<B: ?Sized> {
+    pub(super) version: u32,
+    sections: BTreeMap<String, Stored<B>>,
+}
+
+fn decode<B: ?Sized>(version: u32, parsed: &Parsed, codec: &Codec<B>) -> Result<Box<B>, String> {
+    match parsed {
+        Parsed::Bytes(bytes) if version == 1 => {
+            let mut source = postcard::Deserializer::from_bytes(bytes);
+            let section = codec.0(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut source));
+            match (section.map_err(|cause| cause.to_string())?, source.finalize().map_or(0, <[u8]>::len)) {
+                (section, 0) => Ok(section),
+                (_, rest) => Err(format!("{rest} bytes are left over; did the type lose a field?")),
+            }
+        }
+        Parsed::Bytes(bytes) | Parsed::Text(bytes) => {
+            let mut section = None;
+            let mut read = |source: Source<'_, '_>| codec.0(source).map(|it| section = Some(it));
+            Packed::new(bytes).and_then(|packed| packed.read(&mut read)).map_err(|cause| cause.to_string())?;
+            Ok(section.expect("it was read"))
+        }
+    }
+}
+
+impl<B: ?Sized> Document<B> {
+    /// Reads the sections in any order. `first` says how, should they be text of format 1.
+    pub(super) fn read<'de, D: Deserializer<'de>>(
+        deserializer: D,
+        marker: &str,
+        first: &dyn Fn() -> Codecs<B>,
+    ) -> Result<Self, LoadError> {
+        let document = Self { version: 0, sections: BTreeMap::new() };
+        let mut reader = Reader { marker, first, document, current: None, error: None };
+        match deserializer.deserialize_map(&mut reader) {
+            Err(cause) => {
+                Err(reader.error.unwrap_or(LoadError::Malformed { section: reader.current, cause: cause.to_string() }))
+            }
+            Ok(()) if reader.document.version != 0 => Ok(reader.document),
+            Ok(()) => Err(LoadError::Malformed { section: None, cause: format!("it lacks the key `{marker}`") }),
+        }
+    }
+
+    /// The keys of the sections that were not taken.
+    pub(super) fn keys(&self) -> impl Iterator<Item = &String> {
+        self.sections.keys()
+    }
+
+    pub(super) fn take(&mut self, key: &str, codec: &Codec<B>) -> Result<Option<Box<B>>, LoadError> {
+        match self.sections.remove(key) {
+            None => Ok(None),
+            Some(Stored::Decoded(section)) => Ok(Some(section)),
+            Some(Stored::Skipped) => Err(LoadError::Unknown { sections: alloc::vec![key.into()] }),
+            Some(Stored::Parsed(parsed)) => decode(self.version, &parsed, codec)
+                .map(Some)
+                .map_err(|cause| LoadError::Malformed { section: Some(key.into()), cause }),
+        }
+    }
+}
+
+/// Errors are kept here, because some formats drop the text of theirs.
+struct Reader<'a, B: ?Sized> {
+    marker: &'a str,
+    first: &'a dyn Fn() -> Codecs<B>,
+    /// Its version is zero until the marker is found.
+    document: Document<B>,
+    current: Option<String>,
+    error: Option<LoadError>,
+}
+
+impl<B: ?Sized> Reader<'_, B> {
+    fn fail<E: de::Error>(&mut self, error: LoadError) -> Result<(), E> {
+        Err(E::custom(self.error.insert(error)))
+    }
+}
+
+impl<'de, B: ?Sized> de::Visitor<'de> for &mut Reader<'_, B> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a map with the key `{}`", self.marker)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let mut first = None;
+        while let Some(key) = map.next_key::<String>()? {
+            self.current = Some(key.clone());
+            if self.document.sections.contains_key(&key) || key == self.marker && self.document.version != 0 {
+                return self.fail(LoadError::inconsistent(&key, "the section is there twice"));
+            } else if key == self.marker {
+                match map.next_value()? {
+                    version @ 1..=FORMAT => self.document.version = version,
+                    found => return self.fail(LoadError::Version { found }),
+                }
+                first = (self.document.version == 1).then(self.first);
+            } else {
+                let section = match &first {
+                    Some(codecs) => map.next_value_seed(FirstSeed(&key, codecs.get(&key)))?,
+                    None => Stored::Parsed(map.next_value_seed(Seed)?),
+                };
+                self.document.sections.insert(key, section);
+            }
+            self.current = None;
+        }
+        Ok(())
     }
 }
 
@@ -149,72 +335,22 @@ impl Sections {
 
     /// Fails unless there is a section with this key.
     pub(super) fn require(&self, key: &str) -> Result<(), LoadError> {
-        if self.0.contains_key(key) { Ok(()) } else { Err(LoadError::inconsistent(key, "the section is missing")) }
+        if self.0.contains_key(key) { Ok(()) } else { Err(LoadError::missing(key)) }
     }
 }
 
-/// Errors are kept here, because some formats drop the text of theirs.
-struct Reader<'a> {
-    marker: &'a str,
-    codecs: &'a Codecs,
-    sections: Sections,
-    unknown: Vec<String>,
-    has_version: bool,
-    current: Option<String>,
-    error: Option<LoadError>,
-}
-
-impl Reader<'_> {
-    fn fail<E: de::Error>(&mut self, error: LoadError) -> Result<(), E> {
-        Err(E::custom(self.error.insert(error)))
-    }
-}
-
-impl<'de> de::Visitor<'de> for &mut Reader<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a map with the key `{}`", self.marker)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(key) = map.next_key::<String>()? {
-            self.current = Some(key.clone());
-            if self.sections.0.contains_key(&key) {
-                return self.fail(LoadError::inconsistent(&key, "the section is there twice"));
-            } else if key == self.marker {
-                match map.next_value()? {
-                    FORMAT => self.has_version = true,
-                    found => return self.fail(LoadError::Version { found }),
-                }
-            } else {
-                match map.next_value_seed(Seed(self.codecs.get(&key).copied()))? {
-                    None => self.unknown.push(key),
-                    Some(Ok(section)) => _ = self.sections.0.insert(key, section),
-                    Some(Err(cause)) => return self.fail(LoadError::Malformed { section: Some(key), cause }),
-                }
-            }
-            self.current = None;
-        }
-        Ok(())
-    }
-}
-
-/// Reads the sections that have a codec, in any order, and lists the keys of the others.
+/// Reads the sections that have one of the codecs for the document's version. Returns that version,
+/// those sections, and the keys of the others.
 pub(super) fn read<'de, D: Deserializer<'de>>(
     deserializer: D,
     marker: &str,
-    codecs: &Codecs,
-) -> Result<(Sections, Vec<String>), LoadError> {
-    let (sections, unknown) = Default::default();
-    let mut reader = Reader { marker, codecs, sections, unknown, has_version: false, current: None, error: None };
-    match deserializer.deserialize_map(&mut reader) {
-        Err(cause) => {
-            Err(reader.error.unwrap_or(LoadError::Malformed { section: reader.current, cause: cause.to_string() }))
-        }
-        Ok(()) if reader.has_version => Ok((reader.sections, reader.unknown)),
-        Ok(()) => Err(LoadError::Malformed { section: None, cause: format!("it lacks the key `{marker}`") }),
+    codecs: &dyn Fn(u32) -> Codecs,
+) -> Result<(u32, Sections, Vec<String>), LoadError> {
+    let (mut document, mut sections) = (Document::read(deserializer, marker, &|| codecs(1))?, Sections::default());
+    for (key, codec) in codecs(document.version) {
+        sections.0.extend(document.take(&key, &codec)?.map(|section| (key, section)));
     }
+    Ok((document.version, sections, document.keys().cloned().collect()))
 }
 
 /// Fails if there are unknown sections.

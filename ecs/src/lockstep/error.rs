@@ -53,12 +53,18 @@ impl LoadError {
     pub(super) fn inconsistent(section: &str, cause: impl fmt::Display) -> Self {
         Self::Inconsistent { section: section.into(), cause: cause.to_string() }
     }
+
+    pub(super) fn missing(section: &str) -> Self {
+        Self::inconsistent(section, "the section is missing")
+    }
 }
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Version { found } => write!(f, "the data has format {found}, but this release reads format {FORMAT}"),
+            Self::Version { found } => {
+                write!(f, "the data has format {found}, but this release reads formats 1 to {FORMAT}")
+            }
             Self::Unknown { sections } => write!(
                 f,
                 "this world has no place for `{}`; if it was renamed, give it its old stable name",

@@ -19,8 +19,9 @@ impl Serialize for Entity {
 
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Serde's buffer for a tagged or flattened type claims to be human-readable, but may hold bits.
         if deserializer.is_human_readable() {
-            deserializer.deserialize_str(EntityVisitor)
+            deserializer.deserialize_any(EntityVisitor)
         } else {
             deserializer.deserialize_u64(EntityVisitor)
         }

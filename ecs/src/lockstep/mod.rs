@@ -11,6 +11,7 @@ mod edges;
 mod error;
 mod impls;
 mod names;
+mod packed;
 mod record;
 mod save;
 mod scan;

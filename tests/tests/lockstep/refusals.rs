@@ -41,7 +41,7 @@ fn a_save_that_is_cut_short_anywhere_is_refused() {
 
 #[test]
 fn a_later_format_is_named() {
-    assert_eq!(with("/format", json!(2)), "the data has format 2, but this release reads format 1");
+    assert_eq!(with("/format", json!(3)), "the data has format 3, but this release reads formats 1 to 2");
     let later = [b"\x09\x06format\x07".as_slice(), b"anything at all"].concat();
     assert!(matches!(refusal(Format::Postcard, &later), LoadError::Version { found: 7, .. }));
 }

@@ -166,11 +166,3 @@ fn saves_of_format_1_still_open_and_go_on() {
         assert_eq!(future(&mut loaded, 9), future(&mut expected, 9));
     }
 }
-
-#[test]
-fn format_1_is_still_what_is_written() {
-    let world = fixture_world();
-    assert_eq!(Format::Postcard.write(&world.save()), FIXTURES[0].1);
-    let json = |bytes: &[u8]| Format::Json.read::<serde_json::Value>(bytes).unwrap();
-    assert_eq!(json(&Format::Json.write(&world.save())), json(FIXTURES[1].1));
-}

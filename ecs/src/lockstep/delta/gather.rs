@@ -5,7 +5,7 @@ use super::reader::{Known, KnownEdges};
 use super::{Changes, Delta, DeltaReader, Ends, Header, Replicate};
 use crate::Entity;
 use crate::bits::{Bits, Marks, ones};
-use crate::lockstep::bounds::Writable;
+use crate::lockstep::bounds::{Readable, Writable};
 use crate::lockstep::digest::Scratch;
 use crate::lockstep::document::{List, Owned, Sections};
 use crate::lockstep::unique::check_lists;
@@ -132,7 +132,7 @@ fn compare_edges<R: Clone + Serialize>(edges: &Edges<R>, known: &KnownEdges) -> 
 
 impl<T> Lends<T> for Gatherer<'_> {}
 
-impl<T: Clone + Writable + Storable> Visitor<T> for Gatherer<'_> {
+impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
     unsafe fn component(&mut self, id: usize) {
         let (view, known) = (self.core.storage.view(id), &self.known.present[id]);
         // SAFETY: same contract; it is only called for present values.

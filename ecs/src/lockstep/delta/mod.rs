@@ -175,11 +175,12 @@ impl<'de, W: Replicate> Deserialize<'de> for Delta<W> {
         let mut lister = Lister::<W>([(ENTITIES.into(), Codec::of::<Header>())].into(), PhantomData);
         // SAFETY: this visitor touches no world.
         unsafe { W::visit(&mut lister, &mut Locals([].iter())) };
-        let read = document::read(deserializer, MARKER, &lister.0).and_then(|(mut sections, unknown)| {
-            document::refuse_unknown(unknown)?;
-            sections.require(ENTITIES)?;
-            Ok(Self { header: sections.take(ENTITIES).unwrap_or_default(), sections, world: PhantomData })
-        });
+        let read =
+            document::read(deserializer, MARKER, &|_| lister.0.clone()).and_then(|(_, mut sections, unknown)| {
+                document::refuse_unknown(unknown)?;
+                sections.require(ENTITIES)?;
+                Ok(Self { header: sections.take(ENTITIES).unwrap_or_default(), sections, world: PhantomData })
+            });
         read.map_err(de::Error::custom)
     }
 }

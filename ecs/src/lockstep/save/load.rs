@@ -1,24 +1,27 @@
 //! Builds a world from the sections of a save. Nothing from outside reaches unsafe code unchecked.
 
+use super::codecs::codecs;
 use super::succession::succeed;
 use super::{ENTITIES, GROUPS, MARKER, Persist, TICK, VACANT};
 use crate::Relation;
 use crate::lockstep::LoadError;
-use crate::lockstep::bounds::{Readable, Writable};
-use crate::lockstep::document::{self, Codec, Codecs, List, Owned, Sections};
+use crate::lockstep::document::{Document, List};
 use crate::lockstep::edges::check_edges;
 use crate::lockstep::error::ensure;
 use crate::lockstep::names::{Named, Names, Subject};
-use crate::lockstep::record::{self, Column, Entities, Group, Resource, Unread, Vacant};
+use crate::lockstep::record::{self, Column, Entities, Resource, Unread, Vacant};
 use crate::lockstep::unique::{check_lists, check_systems};
 use crate::relation::Side;
 use crate::storage::Storable;
 use crate::stream::AnyStream;
 use crate::system::Slot;
-use crate::world::{Core, Lends, LocalSlot, Locals, Visit, Visitor};
+use crate::world::{Core, Lends, LocalSlot, Locals, Visitor};
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
-use serde::de::{DeserializeOwned, Deserializer};
+use core::any::Any;
+use serde::de::Deserializer;
 
 /// The highest tick or count of missed items, which leaves room to count on for ever.
 const MAX_COUNT: u64 = 1 << 62;
@@ -42,80 +45,66 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     check_lists::<W>();
     check_systems::<W>();
     let mut core = Core::new(W::CATALOG, W::PLANS, true);
-    let fixed =
-        [(TICK, Codec::of::<u64>()), (ENTITIES, Codec::of::<Entities<'_>>()), (GROUPS, Codec::of::<Vec<Group<'_>>>())];
-    let mut codecs: Codecs = fixed.into_iter().map(|(key, codec)| (key.into(), codec)).collect();
-    codecs.insert(VACANT.into(), Codec::of::<Vacant>());
-    visit::<W>(&mut core, Pass::List(&mut codecs))?;
-
-    let (mut sections, mut unknown) = document::read(deserializer, MARKER, &codecs)?;
+    let (names, locals) = (core.names(), core.locals.clone());
+    let codecs = codecs::<W>(&core, &names);
+    let mut document = Document::read(deserializer, MARKER, &|| codecs.clone())?;
+    let mut sections = Decoded(BTreeMap::new());
+    for (key, codec) in &codecs {
+        sections.0.extend(document.take(key, codec)?.map(|section| (key.clone(), section)));
+    }
+    let mut unknown: Vec<_> = document.keys().cloned().collect();
     // A component without values still decides later ids, if a block is kept for spawns that have it.
-    let kinds = sections.get::<Entities<'_>>(ENTITIES).into_iter().flat_map(|entities| entities.kinds.iter().flatten());
+    let entities = sections.0.get(ENTITIES).and_then(|entities| entities.downcast_ref::<Entities<'_>>());
+    let kinds = entities.into_iter().flat_map(|entities| entities.kinds.iter().flatten());
     unknown.extend(kinds.map(|name| List::Component.key(name)).filter(|key| !codecs.contains_key(key)));
     unknown.sort_unstable();
     unknown.dedup();
     let unknown = on_unknown(unknown)?;
-    fixed.iter().try_for_each(|(key, _)| sections.require(key))?;
-    install(&mut sections, TICK, |tick| core.load_tick(tick))?;
-    install(&mut sections, ENTITIES, |entities| core.load_entities(&entities))?;
-    visit::<W>(&mut core, Pass::Install(&mut sections))?;
-    let vacant = sections.take(VACANT).unwrap_or_default();
-    core.load_vacant(&vacant).map_err(|cause| LoadError::inconsistent(VACANT, cause))?;
-    install(&mut sections, GROUPS, |groups: Vec<_>| core.load_groups(&groups))?;
+    if let Some(key) = [TICK, ENTITIES, GROUPS].into_iter().find(|&key| !sections.0.contains_key(key)) {
+        return Err(LoadError::missing(key));
+    }
+    sections.install(TICK, |tick| core.load_tick(tick))?;
+    sections.install(ENTITIES, |entities| core.load_entities(&entities))?;
+    let mut loader = Loader { core: &mut core, names: &names, sections: &mut sections, result: Ok(()) };
+    // SAFETY: the core was made for a `W`.
+    unsafe { W::visit(&mut loader, &mut Locals(locals.iter())) };
+    loader.result?;
+    sections.0.entry(VACANT.into()).or_insert_with(|| Box::new(Vacant::default()));
+    sections.install(VACANT, |vacant| core.load_vacant(&vacant))?;
+    sections.install(GROUPS, |groups: Vec<_>| core.load_groups(&groups))?;
     Ok((core, unknown))
 }
 
-fn install<S: Owned>(
-    sections: &mut Sections,
-    key: &str,
-    install: impl FnOnce(S) -> Result<(), String>,
-) -> Result<(), LoadError> {
-    sections.take(key).map_or(Ok(()), install).map_err(|cause| LoadError::inconsistent(key, cause))
+/// The sections that were read, by this world's keys.
+struct Decoded(BTreeMap<String, Box<dyn Any>>);
+
+impl Decoded {
+    fn install<S: Any>(&mut self, key: &str, install: impl FnOnce(S) -> Result<(), String>) -> Result<(), LoadError> {
+        let Some(section) = self.0.remove(key) else { return Ok(()) };
+        let section = section.downcast().map_err(|_| String::from("it has another type"));
+        section.and_then(|section| install(*section)).map_err(|cause| LoadError::inconsistent(key, cause))
+    }
 }
 
-/// `core` is of a `W`.
-fn visit<W: for<'a> Visit<W, Loader<'a>>>(core: &mut Core, pass: Pass<'_>) -> Result<(), LoadError> {
-    let (names, locals) = (core.names(), core.locals.clone());
-    let mut loader = Loader { core, names: &names, pass, result: Ok(()) };
-    // SAFETY: `build`, the only caller, made the core for a `W`.
-    unsafe { W::visit(&mut loader, &mut Locals(locals.iter())) };
-    loader.result
-}
-
-enum Pass<'a> {
-    /// Says how to read the section of each type.
-    List(&'a mut Codecs),
-    /// Moves those that were read into the world. A type without one keeps its first state.
-    Install(&'a mut Sections),
-}
-
-/// Fills a new world.
+/// Moves the sections into a new world. A type without one keeps its first state.
 pub struct Loader<'a> {
     core: &'a mut Core,
     names: &'a Names,
-    pass: Pass<'a>,
+    sections: &'a mut Decoded,
     result: Result<(), LoadError>,
 }
 
 impl Loader<'_> {
-    fn section<S: DeserializeOwned + Owned>(
-        &mut self,
-        key: String,
-        action: impl FnOnce(&mut Core, &Names, S) -> Result<(), String>,
-    ) {
-        match &mut self.pass {
-            Pass::List(codecs) => _ = codecs.insert(key, Codec::of::<S>()),
-            Pass::Install(sections) if self.result.is_ok() => {
-                self.result = install(sections, &key, |section| action(self.core, self.names, section));
-            }
-            Pass::Install(_) => {}
+    fn section<S: Any>(&mut self, key: String, action: impl FnOnce(&mut Core, &Names, S) -> Result<(), String>) {
+        if self.result.is_ok() {
+            self.result = self.sections.install(&key, |section| action(self.core, self.names, section));
         }
     }
 }
 
 impl<T> Lends<T> for Loader<'_> {}
 
-impl<T: Writable + Readable + Storable> Visitor<T> for Loader<'_> {
+impl<T: Storable> Visitor<T> for Loader<'_> {
     unsafe fn component(&mut self, id: usize) {
         let key = List::Component.key(self.core.catalog.components[id].stable_name);
         // SAFETY: same contract, and each column is visited once.

@@ -1,5 +1,6 @@
 //! Saves. A load builds a whole new world, and only then takes the place of the running one.
 
+mod codecs;
 mod column;
 mod entities;
 mod load;
@@ -29,6 +30,7 @@ const GROUPS: &str = "groups";
 pub trait Persist:
     Declared
     + for<'a, 'w> Visit<Self, write::Saver<'a, 'w>>
+    + for<'a> Visit<Self, codecs::Lister<'a>>
     + for<'a> Visit<Self, load::Loader<'a>>
     + for<'a> Visit<Self, succession::Succession<'a>>
 {
@@ -37,6 +39,7 @@ pub trait Persist:
 impl<W> Persist for W where
     W: Declared
         + for<'a, 'w> Visit<W, write::Saver<'a, 'w>>
+        + for<'a> Visit<W, codecs::Lister<'a>>
         + for<'a> Visit<W, load::Loader<'a>>
         + for<'a> Visit<W, succession::Succession<'a>>
 {

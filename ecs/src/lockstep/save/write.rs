@@ -1,14 +1,17 @@
 //! Turns a world into the sections of a save.
 
+use super::codecs::codecs;
 use super::{ENTITIES, GROUPS, MARKER, Persist, TICK, VACANT};
 use crate::lockstep::bounds::Writable;
-use crate::lockstep::document::{self, List, Section};
+use crate::lockstep::document::{self, Codec, Codecs, List, Section, Source};
+use crate::lockstep::packed::{self, Writer};
 use crate::lockstep::state::State;
 use crate::lockstep::unique::{check_lists, check_systems};
 use crate::world::{Lends, LocalSlot, Locals, Store, Visitor};
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::fmt;
 use serde::ser::{self, Serialize, Serializer};
 
@@ -40,19 +43,52 @@ impl<W: Persist> Serialize for Save<'_, W> {
         if let Some(pair) = sections.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(ser::Error::custom(format_args!("two systems keep a `Local` as `{}`; rename one", pair[0].0)));
         }
-        let (entities, vacant, groups) = (state.entities(), state.vacant(), state.groups());
-        let mut all: Vec<(&str, &dyn Section)> = [(TICK, &core.tick as _), (ENTITIES, &entities as _)].into();
-        all.extend(vacant.as_ref().map(|vacant| (VACANT, vacant as _)));
-        all.push((GROUPS, &groups));
-        all.extend(sections.iter().map(|(key, section)| (key.as_str(), &**section)));
-        document::write(serializer, MARKER, all.into_iter())
+        write(serializer, state, sections, &codecs::<W>(core, &names))
+    }
+}
+
+fn write<'w, S: Serializer>(
+    serializer: S,
+    state: State<'w>,
+    typed: Vec<(String, Box<dyn Value + 'w>)>,
+    codecs: &Codecs<dyn Any>,
+) -> Result<S::Ok, S::Error> {
+    let (entities, vacant, groups) = (state.entities(), state.vacant(), state.groups());
+    let mut all: Vec<(&str, &dyn Value)> = [(TICK, &state.core.tick as _), (ENTITIES, &entities as _)].into();
+    all.extend(vacant.as_ref().map(|vacant| (VACANT, vacant as _)));
+    all.push((GROUPS, &groups));
+    all.extend(typed.iter().map(|(key, section)| (key.as_str(), &**section)));
+    let all: Vec<_> = all.into_iter().map(|(key, value)| (key, Borrowed(value, &codecs[key]))).collect();
+    document::write(serializer, MARKER, all.iter().map(|(key, section)| (*key, section as _)))
+}
+
+/// A section that borrows the world's values, with the codec of the one that owns them.
+struct Borrowed<'a>(&'a dyn Value, &'a Codec<dyn Any>);
+
+impl Section for Borrowed<'_> {
+    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error> {
+        self.0.write(writer)
+    }
+
+    fn read_back(&self, source: Source<'_, '_>) -> erased_serde::Result<()> {
+        self.1.0(source).map(drop)
+    }
+}
+
+trait Value {
+    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error>;
+}
+
+impl<T: Serialize> Value for T {
+    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error> {
+        self.serialize(writer)
     }
 }
 
 /// Collects a section for each type that has any state.
 pub struct Saver<'a, 'w> {
     state: State<'w>,
-    sections: &'a mut Vec<(String, Box<dyn Section + 'w>)>,
+    sections: &'a mut Vec<(String, Box<dyn Value + 'w>)>,
 }
 
 impl<'w> Saver<'_, 'w> {
