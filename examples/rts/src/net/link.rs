@@ -13,7 +13,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::rc::Rc;
 
 /// Starts every packet, so that stray ones are ignored.
-const MAGIC: [u8; 4] = *b"rts1";
+const MAGIC: [u8; 4] = *b"rts2";
 
 /// The most packets that are read at once, or held back.
 const BACKLOG: usize = 4096;
@@ -70,7 +70,7 @@ impl Link {
     /// Sends our status and perhaps a message. Both are repeated, so a failure counts as a lost packet.
     pub(super) fn send(&mut self, message: Option<&Message>) {
         let Some(peer) = self.peer else { return };
-        let bytes = bincode::serialize(&(MAGIC, self.ours, message)).expect("a packet is plain data");
+        let bytes = postcard::to_stdvec(&(MAGIC, self.ours, message)).expect("a packet is plain data");
         self.trouble = self.socket.send_to(&bytes, peer).err();
     }
 
@@ -79,13 +79,14 @@ impl Link {
         let mut bytes = [0; 4096];
         for _ in 0..BACKLOG {
             let Ok((length, sender)) = self.socket.recv_from(&mut bytes) else { return };
-            let Ok((MAGIC, status, message)) = bincode::deserialize::<Packet>(&bytes[..length]) else { continue };
+            let Ok((MAGIC, status, message)) = postcard::from_bytes::<Packet>(&bytes[..length]) else { continue };
             if *self.peer.get_or_insert(sender) != sender || self.theirs.is_some_and(|known| known.lot != status.lot) {
                 continue;
             }
             // Packets can overtake each other, and an old one must not undo what a newer one said.
             let known = self.theirs.get_or_insert(status);
             known.ready |= status.ready;
+            known.tick = known.tick.max(status.tick);
             known.result = known.result.or(status.result);
             known.complaint = known.complaint.or(status.complaint);
             if let Some(message) = message.filter(|_| self.held.len() < BACKLOG) {

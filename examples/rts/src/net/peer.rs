@@ -32,6 +32,7 @@ pub fn play(game: &mut Game, link: Link, timeout: Duration, audience: &mut dyn A
         connection.link.borrow_mut().ours.tick = Some(frame as u32);
         session.add_local_input(army as usize, Order::scripted(setup.seed, army, frame as u32))?;
         rewinder.fulfil(session.advance_frame()?);
+        let mut lead = 0;
         for event in session.events() {
             match event {
                 GgrsEvent::DesyncDetected { frame, local_checksum, remote_checksum, .. } => {
@@ -39,6 +40,7 @@ pub fn play(game: &mut Game, link: Link, timeout: Duration, audience: &mut dyn A
                     return Err(connection.abandon(tick, local_checksum as u64, remote_checksum as u64));
                 }
                 GgrsEvent::Disconnected { .. } => return Err(connection.silence("the peer's orders")),
+                GgrsEvent::WaitRecommendation { skip_frames } => lead = skip_frames,
                 _ => {}
             }
         }
@@ -57,6 +59,7 @@ pub fn play(game: &mut Game, link: Link, timeout: Duration, audience: &mut dyn A
             connection.link.borrow_mut().release();
             sleep(Duration::from_millis(2));
         }
+        connection.let_catch_up(&mut session, lead);
     }
 
     connection.compare_ends(&mut session, rewinder.game.checksum())?;
@@ -104,6 +107,18 @@ impl Connection {
         };
         self.wait("the peer to start", poll, |theirs| (theirs.ready && self.link.borrow().ours.ready).then_some(()))?;
         Ok(session)
+    }
+
+    /// Sits out the ticks by which ggrs finds us ahead, since the side in front does all the guessing.
+    ///
+    /// A headless peer plays faster than the clock, so the wait ends as soon as the peer is level.
+    fn let_catch_up(&self, session: &mut P2PSession<Rules>, lead: u32) {
+        let end = Instant::now() + Duration::from_secs(lead.into()) / TICKS_PER_SECOND;
+        let is_behind = |link: &Link| link.theirs.is_some_and(|theirs| theirs.tick < link.ours.tick);
+        while Instant::now() < end && is_behind(&self.link.borrow()) {
+            sleep(Duration::from_millis(1));
+            session.poll_remote_clients();
+        }
     }
 
     /// Stays until the peer has confirmed the end too, since it may yet need orders sent again.

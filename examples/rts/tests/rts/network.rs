@@ -5,10 +5,10 @@ use crate::process::{Outcome, PATIENCE, Process, run};
 use crate::rollback::Recorder;
 use ecs::VectorWidth;
 use ecs::prelude::*;
-use ecs_rts::net::{self, Link};
+use ecs_rts::net::{self, Audience, Link};
 use ecs_rts::sim::{Game, Health, Order, Setup};
 use std::net::{SocketAddr, UdpSocket};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 const SHORT: Setup = Setup { units: 20, ticks: 50, seed: 3 };
@@ -85,11 +85,47 @@ fn lost_packets_do_not_change_the_game() {
     assert_eq!(peers.map(|peer| peer.checksum()), [run(&format!("--headless {SHORT}")).checksum(); 2]);
 }
 
+/// Calls a function with each tick that is played.
+struct OnTick<F>(F);
+
+impl<F: FnMut(u32)> Audience for OnTick<F> {
+    fn advanced(&mut self, game: &mut Game) -> ecs_rts::Result<()> {
+        self.0(game.played());
+        Ok(())
+    }
+
+    fn confirmed(&mut self, _: u32, _: u64) -> ecs_rts::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_peer_that_is_ahead_lets_the_other_catch_up() {
+    let setup = Setup { units: 2, ticks: 500, ..SHORT };
+    let open = |peer| Link::open("127.0.0.1:0".parse().unwrap(), peer, setup, 0).unwrap();
+    let slow = open(None);
+    let fast = open(Some(slow.address().unwrap()));
+    let (slow_tick, mut leads) = (AtomicU32::new(0), Vec::new());
+    std::thread::scope(|scope| {
+        let mut dawdle = OnTick(|tick| {
+            slow_tick.store(tick, Ordering::Relaxed);
+            std::thread::sleep(Duration::from_millis(8));
+        });
+        scope.spawn(move || net::play(&mut Game::new(setup), slow, PATIENCE, &mut dawdle).unwrap());
+        let mut note = OnTick(|tick: u32| {
+            leads.extend((tick < setup.ticks).then(|| tick.saturating_sub(slow_tick.load(Ordering::Relaxed))));
+        });
+        net::play(&mut Game::new(setup), fast, PATIENCE, &mut note).unwrap();
+    });
+    // Left alone, the faster side would stay as far ahead as it may guess.
+    assert!(leads.iter().skip_while(|&&lead| lead < 10).any(|&lead| lead <= 3), "{leads:?}");
+}
+
 #[test]
 fn a_stray_packet_is_not_taken_for_the_peer() {
     let (mut first, address) = host(&format!("{SHORT} --timeout 200"));
     let stranger = loopback();
-    for stray in [&b""[..], b"rts1", &[0; 100]] {
+    for stray in [&b""[..], b"rts2", &[0; 100]] {
         stranger.send_to(stray, address).unwrap();
     }
     let second = run(&format!("--headless {SHORT} --timeout 200 --peer {address}"));
