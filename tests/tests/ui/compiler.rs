@@ -1,6 +1,7 @@
 //! Compiles single files against `ecs`, and reads their errors.
 
 use serde_json::Value;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,12 +21,22 @@ pub struct CompileError {
 }
 
 pub struct Compiler {
-    library: PathBuf,
+    externs: Vec<String>,
     dependencies: PathBuf,
 }
 
+/// The compiler to try in place of the one that built these tests.
+pub fn other() -> Option<OsString> {
+    std::env::var_os("ECS_UI_RUSTC")
+}
+
+/// Where output goes. Each compiler has a folder, so that neither undoes the other's work.
+pub fn scratch() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(if other().is_some() { "other-compiler" } else { "own-compiler" })
+}
+
 fn rustc() -> Command {
-    Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+    Command::new(other().or(std::env::var_os("RUSTC")).unwrap_or("rustc".into()))
 }
 
 pub fn version() -> String {
@@ -48,19 +59,26 @@ fn words(diagnostic: &Value) -> String {
 }
 
 impl Compiler {
-    /// Builds `ecs`.
+    /// Builds `ecs`, and the crates that the manual's programs use beside it.
     pub fn new() -> Self {
-        let arguments = ["build", "--offline", "--package=ecs", "--features=serde,tracing", "--message-format=json"];
-        let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--offline", "--package=ecs-tests", "--lib", "--message-format=json"]);
+        if let Some(rustc) = other() {
+            cargo.env("RUSTC", rustc).arg("--target-dir").arg(scratch().join("target"));
+        }
+        let output = cargo.output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let artifact = |name: &str| {
             let is_named =
                 |message: &Value| message["reason"] == "compiler-artifact" && message["target"]["name"] == name;
             PathBuf::from(messages(&output.stdout).find(is_named).unwrap()["filenames"][0].as_str().unwrap())
         };
-        Self { library: artifact("ecs"), dependencies: artifact("ecs_macros").parent().unwrap().to_owned() }
+        let externs =
+            ["ecs", "serde", "serde_json"].map(|name| format!("--extern={name}={}", artifact(name).display()));
+        Self { externs: externs.into(), dependencies: artifact("ecs_macros").parent().unwrap().to_owned() }
     }
 
+    /// The errors of a file, of which there are some exactly if the compiler refuses it.
     pub fn errors(&self, file: &Path, depth: Depth) -> Vec<CompileError> {
         let output = rustc()
             .args(["--edition=2024", "--error-format=json", "--cap-lints=allow"])
@@ -68,20 +86,24 @@ impl Compiler {
                 Depth::Check => "--emit=metadata",
                 Depth::Build => "--emit=obj",
             })
-            .arg(format!("--extern=ecs={}", self.library.display()))
+            .args(&self.externs)
             .arg(format!("-Ldependency={}", self.dependencies.display()))
             .arg("--out-dir")
-            .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join(file.with_extension("")))
+            .arg(scratch().join(file.with_extension("")))
             .arg(file)
             .output()
             .unwrap();
         let errors = messages(&output.stderr).filter(|message| message["level"] == "error");
-        errors
+        let errors: Vec<_> = errors
             .map(|error| CompileError {
                 words: words(&error),
                 rendered: error["rendered"].as_str().unwrap().to_owned(),
             })
             .filter(|error| !error.words.starts_with("aborting due to"))
-            .collect()
+            .collect();
+        // A compiler that crashed or was killed has another status, and has proved nothing.
+        let (status, printed) = (output.status.code(), String::from_utf8_lossy(&output.stderr));
+        assert_eq!(status, Some((!errors.is_empty()).into()), "{}: {printed}", file.display());
+        errors
     }
 }
