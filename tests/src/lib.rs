@@ -22,6 +22,8 @@ mod manual {
     mod save_format {}
     #[doc = include_str!("../../docs/deltas.md")]
     mod deltas {}
+    #[doc = include_str!("../../docs/platforms.md")]
+    mod platforms {}
     #[doc = include_str!("../../docs/errors.md")]
     mod errors {}
     #[doc = include_str!("../../docs/coming-from-bevy.md")]
