@@ -46,6 +46,7 @@ mod cell;
 mod change;
 mod entity;
 mod error;
+mod lock;
 #[cfg(feature = "serde")]
 mod lockstep;
 mod opaque;

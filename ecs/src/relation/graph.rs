@@ -3,8 +3,16 @@
 use crate::Entity;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
+use hashbrown::HashTable;
 
 const NONE: u32 = u32::MAX;
+/// The longest list that is searched as quickly as a hash table is kept up.
+const SHORT: u32 = 16;
+
+fn hash(source: Entity, target: Entity) -> u64 {
+    let product = u128::from(u64::from(source.index()) << 32 | u64::from(target.index())) * 0x9E37_79B9_7F4A_7C15;
+    (product >> 64) as u64 ^ product as u64
+}
 
 /// Which end of its edges an entity is.
 #[derive(Clone, Copy)]
@@ -60,6 +68,10 @@ pub(crate) struct Graph {
     /// By source index, the index of the target that was linked last. It is as long as the sources' lists.
     last_targets: Vec<u32>,
     serial: u64,
+    /// By side, whether a list has grown long.
+    has_long_list: [bool; 2],
+    /// The position of every edge by its ends, once both sides have had a long list.
+    by_ends: HashTable<u32>,
 }
 
 impl Graph {
@@ -107,11 +119,29 @@ impl Graph {
         unsafe { *self.last_targets.get_unchecked(index) as usize }
     }
 
-    /// Searches the shorter of the two lists.
+    /// The position of the edge between two entities.
     pub(crate) fn find(&self, source: Entity, target: Entity) -> Option<usize> {
         let (outgoing, incoming) = (self.around(Side::Source, source), self.around(Side::Target, target));
+        let is_it = |at: usize| self.edges[at].source == source && self.edges[at].target == target;
         let mut shorter = if outgoing.len <= incoming.len { outgoing } else { incoming };
-        shorter.find(|&at| self.edges[at].source == source && self.edges[at].target == target)
+        if shorter.len <= SHORT as usize {
+            return shorter.find(|&at| is_it(at));
+        }
+        self.by_ends.find(hash(source, target), |&at| is_it(at as usize)).map(|&at| at as usize)
+    }
+
+    /// Enters a new edge in `by_ends`, and all the others if it is the first.
+    fn index(&mut self, new: u32) {
+        let hash_at = |&at: &u32| hash(self.edges[at as usize].source, self.edges[at as usize].target);
+        if !self.by_ends.is_empty() {
+            self.by_ends.insert_unique(hash_at(&new), new, hash_at);
+            return;
+        }
+        for list in &self.lists[Side::Source as usize] {
+            for at in (Around { edges: &self.edges, side: Side::Source, next: list.first, len: list.len as usize }) {
+                self.by_ends.insert_unique(hash_at(&(at as u32)), at as u32, hash_at);
+            }
+        }
     }
 
     /// Adds an edge and returns its position.
@@ -136,6 +166,10 @@ impl Graph {
                 None => list.first = at,
             }
             (list.last, list.len, list.generation) = (at, list.len + 1, entity.generation());
+            self.has_long_list[side] |= list.len > SHORT;
+        }
+        if self.has_long_list == [true; 2] {
+            self.index(at);
         }
         self.last_targets.resize(self.lists[Side::Source as usize].len(), 0);
         self.last_targets[source.slot()] = target.index();
@@ -156,6 +190,11 @@ impl Graph {
             }
             list.len -= 1;
         }
+        if !self.by_ends.is_empty() {
+            _ = self.by_ends.find_entry(hash(edge.source, edge.target), |&it| it == at as u32).map(|it| it.remove());
+            // Without an edge no list is long, and the next link must not search them all.
+            self.has_long_list = [!self.by_ends.is_empty(); 2];
+        }
         self.free.push(at as u32);
         edge
     }
@@ -165,12 +204,16 @@ impl Graph {
         self.free.clone_from(&other.free);
         self.lists.clone_from(&other.lists);
         self.last_targets.clone_from(&other.last_targets);
-        self.serial = other.serial;
+        (self.serial, self.has_long_list) = (other.serial, other.has_long_list);
+        self.by_ends.clone_from(&other.by_ends);
     }
 
     pub(crate) fn bytes(&self) -> usize {
         let lists = (self.lists[0].capacity() + self.lists[1].capacity()) * size_of::<List>();
-        self.edges.capacity() * size_of::<Edge>() + (self.free.capacity() + self.last_targets.capacity()) * 4 + lists
+        self.edges.capacity() * size_of::<Edge>()
+            + (self.free.capacity() + self.last_targets.capacity()) * 4
+            + lists
+            + self.by_ends.allocation_size()
     }
 }
 

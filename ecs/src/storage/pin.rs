@@ -1,27 +1,38 @@
-//! What a sector shares with the pins of one record.
+//! What a sector shares with the pins of its records.
 
-use super::buffer::Buffer;
-use crate::cell::{Guarded, Lock};
+use super::ComponentInfo;
+use super::buffer::{Buffer, copy_value};
+use crate::lock::SpinLock;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-/// A value that was removed from a pinned record. Dropping this drops it in place.
+/// A value that was removed from a pinned record. Dropping this drops it.
 struct Orphan {
+    column: usize,
+    info: &'static ComponentInfo,
     value: *mut u8,
-    drop: unsafe fn(*mut u8),
+    /// Where the value lies once it has left the record.
+    home: Option<Buffer>,
 }
 
-// SAFETY: an orphan is the only owner of a component, and components are `Send + Sync`.
-unsafe impl Send for Orphan {}
-// SAFETY: as above.
-unsafe impl Sync for Orphan {}
+impl Orphan {
+    fn leave_record(&mut self) {
+        let home = self.home.insert(Buffer::new(self.info.layout, 1)).start();
+        // SAFETY: the orphan owns the value, and the new buffer has room for one.
+        unsafe { copy_value(self.value, home, self.info.layout.size()) };
+        self.value = home;
+    }
+}
 
 impl Drop for Orphan {
     fn drop(&mut self) {
-        // SAFETY: `adopt` took ownership of the value, and the `PinState` keeps its chunk allocated.
-        unsafe { (self.drop)(self.value) }
+        // SAFETY: `adopt` took ownership of the value, whose memory the `PinState` or `home` keeps.
+        self.info.drop.inspect(|drop| unsafe { drop(self.value) });
     }
 }
+
+// SAFETY: an orphan is the only owner of a component, and components are `Send`.
+unsafe impl Send for Orphan {}
 
 #[derive(Default)]
 struct Held {
@@ -29,60 +40,59 @@ struct Held {
     orphans: Vec<Orphan>,
 }
 
-/// Orphans are dropped under the lock, so a sector that sees no pin may reuse the record at once.
+/// The rows of a sector whose last pin has gone since it looked, so that it need not ask each pin.
+pub(super) type Released = SpinLock<Vec<u32>>;
+
+/// The pins of one record. Once it has none, it has no orphan either, and the sector may reuse it at once.
 pub(crate) struct PinState {
-    lock: Lock,
-    held: Guarded<Held>,
+    held: SpinLock<Held>,
+    row: u32,
+    released: Arc<Released>,
     _chunk: Arc<Buffer>,
 }
 
 impl PinState {
-    pub(crate) fn new(chunk: Arc<Buffer>) -> Self {
-        Self { lock: Lock::default(), held: Guarded::default(), _chunk: chunk }
-    }
-
-    fn with<R>(&self, section: impl FnOnce(&mut Held) -> R) -> R {
-        // SAFETY: `held` is only used here, under the lock.
-        self.lock.with(|| section(unsafe { self.held.write() }))
+    pub(super) fn new(row: u32, released: Arc<Released>, chunk: Arc<Buffer>) -> Self {
+        Self { held: SpinLock::default(), row, released, _chunk: chunk }
     }
 
     pub(crate) fn is_held(&self) -> bool {
-        self.with(|held| held.pins > 0)
+        self.held.lock().pins > 0
     }
 
     pub(crate) fn acquire(&self) {
-        self.with(|held| held.pins = held.pins.saturating_add(1));
+        let mut held = self.held.lock();
+        held.pins = held.pins.saturating_add(1);
     }
 
+    /// The last pin moves the orphans out under the lock, and drops them after it.
     pub(crate) fn release(&self) {
-        self.with(|held| {
-            held.pins -= 1;
-            if held.pins == 0 {
-                held.orphans.clear();
-            }
-        });
+        let mut held = self.held.lock();
+        held.pins -= 1;
+        if held.pins == 0 {
+            held.orphans.iter_mut().for_each(Orphan::leave_record);
+            let orphans = core::mem::take(&mut held.orphans);
+            drop(held);
+            self.released.lock().push(self.row);
+            drop(orphans);
+        }
     }
 
     /// Takes over a value if the record is still pinned, and tells whether it did.
     ///
     /// # Safety
-    /// `value` is a live member of this record that `drop` drops. On `true` the caller forgets it.
-    pub(crate) unsafe fn adopt(&self, value: *mut u8, drop: Option<unsafe fn(*mut u8)>) -> bool {
-        self.with(|held| {
-            if let (Some(drop), true) = (drop, held.pins > 0) {
-                held.orphans.push(Orphan { value, drop });
-            }
-            held.pins > 0
-        })
+    /// `value` is a live member of this record, which `info` describes. On `true` the caller forgets it.
+    pub(crate) unsafe fn adopt(&self, column: usize, value: *mut u8, info: &'static ComponentInfo) -> bool {
+        let mut held = self.held.lock();
+        if held.pins > 0 && info.drop.is_some() {
+            held.orphans.push(Orphan { column, info, value, home: None });
+        }
+        held.pins > 0
     }
 
-    /// Gives up an orphan that a new value is about to replace, and tells whether there was one.
-    /// The caller owns it then. Zero-sized members may share an address, so `drop` must match too.
-    pub(crate) fn disown(&self, value: *mut u8, drop: unsafe fn(*mut u8)) -> bool {
-        self.with(|held| {
-            let same = |orphan: &Orphan| orphan.value == value && core::ptr::fn_addr_eq(orphan.drop, drop);
-            let position = held.orphans.iter().position(same);
-            position.map(|position| core::mem::forget(held.orphans.remove(position))).is_some()
-        })
+    /// Gives up the orphan that a new value is about to replace, and tells whether there was one. The caller owns
+    /// it then.
+    pub(crate) fn disown(&self, column: usize) -> bool {
+        self.held.lock().orphans.extract_if(.., |orphan| orphan.column == column).map(core::mem::forget).count() > 0
     }
 }

@@ -5,7 +5,7 @@
 
 use super::NO_ROW;
 use super::buffer::{Buffer, HUGE_PAGE, copy_value};
-use super::pin::PinState;
+use super::pin::{PinState, Released};
 use crate::bits::{Bits, bit};
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
@@ -58,6 +58,7 @@ pub(crate) struct SectorTable {
     hole_count: usize,
     pub(crate) len: usize,
     pins: BTreeMap<u32, Arc<PinState>>,
+    released: Arc<Released>,
     pub(crate) threshold: f32,
     /// Whether a compaction could achieve more than the last one.
     loosened: bool,
@@ -83,6 +84,7 @@ impl SectorTable {
             hole_count: 0,
             len: 0,
             pins: BTreeMap::new(),
+            released: Arc::default(),
             threshold: 0.2,
             loosened: false,
         }
@@ -208,25 +210,30 @@ impl SectorTable {
 
     /// Adds a pin to the record of the entity at `index`, and returns it with the record's address.
     pub(crate) fn pin(&mut self, index: usize) -> Option<(Arc<PinState>, *mut u8)> {
+        self.sweep_pins();
         let row = self.rows.get(index).copied().filter(|&row| row != NO_ROW)?;
         let chunk = &self.chunks[row as usize / CHUNK_RECORDS];
-        let state = self.pins.entry(row).or_insert_with(|| Arc::new(PinState::new(Arc::clone(chunk)))).clone();
+        let state = self
+            .pins
+            .entry(row)
+            .or_insert_with(|| Arc::new(PinState::new(row, self.released.clone(), chunk.clone())))
+            .clone();
         state.acquire();
         Some((state, self.address(row as usize)))
     }
 
     /// Forgets the pins that are gone, and frees the erased records that they held.
     fn sweep_pins(&mut self) {
-        let mut pins = core::mem::take(&mut self.pins);
-        pins.retain(|&row, state| {
-            let held = state.is_held();
-            self.loosened |= !held;
-            if !held && self.owners[row as usize] == HIDDEN {
-                self.make_hole(row as usize);
+        while let Some(row) = { self.released.lock().pop() } {
+            // The record may have been pinned again, or the sector cleared.
+            if self.pins.get(&row).is_some_and(|state| !state.is_held()) {
+                self.pins.remove(&row);
+                self.loosened = true;
+                if self.owners[row as usize] == HIDDEN {
+                    self.make_hole(row as usize);
+                }
             }
-            held
-        });
-        self.pins = pins;
+        }
     }
 
     pub(crate) fn fragmentation(&self) -> f32 {

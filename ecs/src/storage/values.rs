@@ -44,8 +44,8 @@ impl Storage {
                 Place::Sector { id: sector, offset, .. } => {
                     let sector = &mut self.sectors[sector as usize];
                     let slot = sector.obtain(index).add(offset as usize);
-                    if let (Some(pin), Some(drop)) = (sector.pin_state(index), self.columns[id].info.drop) {
-                        displaced = pin.disown(slot, drop).then(|| slot.cast::<T>().read());
+                    if let Some(pin) = sector.pin_state(index) {
+                        displaced = pin.disown(id).then(|| slot.cast::<T>().read());
                     }
                     slot.cast()
                 }
@@ -109,7 +109,7 @@ impl Storage {
         let Place::Sector { id: sector, .. } = place else { return false };
         let pin = self.sectors[sector as usize].pin_state(index);
         // SAFETY: same contract.
-        pin.is_some_and(|pin| unsafe { pin.adopt(value, self.columns[id].info.drop) })
+        pin.is_some_and(|pin| unsafe { pin.adopt(id, value, self.columns[id].info) })
     }
 
     /// Drops every value and keeps the memory. If one `Drop` panics, the rest are still dropped.

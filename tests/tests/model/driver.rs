@@ -145,7 +145,7 @@ impl<W: Subject> Driver<W> {
                 model.clear();
             }
             // One world never shrinks, and the others must get its ids.
-            Step::ShrinkToFit if W::NAME == "HookedBlocks" => {}
+            Step::ShrinkToFit if W::NAME == "blocks with hooks" => {}
             Step::ShrinkToFit => world.shrink_to_fit(),
             Step::Reserve(count) => world.reserve::<(A, B, C, D)>(count),
             Step::Sort(modulus) => {

@@ -158,3 +158,23 @@ fn a_pin_can_be_released_on_another_thread() {
     std::thread::spawn(move || drop(pinned)).join().unwrap();
     assert!(game.take::<Body>(entities[0]).is_some());
 }
+
+#[test]
+fn the_drop_of_a_removed_member_may_use_the_world() {
+    #[derive(Component)]
+    struct Echo(ecs::SharedWorld<Hall>, std::sync::mpsc::Sender<f32>);
+    impl Drop for Echo {
+        fn drop(&mut self) {
+            self.0.write().sector_mut::<(Echo,)>().compact();
+            self.1.send(self.0.read().sector::<(Echo,)>().fragmentation()).unwrap();
+        }
+    }
+    world! { struct Hall { components: [Echo], sectors: [(Echo,)] } }
+
+    let (hall, (sender, heard)) = (ecs::SharedWorld::new(Hall::default()), std::sync::mpsc::channel());
+    let entity = hall.write().spawn(Echo(hall.clone(), sender));
+    let pinned = hall.write().sector_mut::<(Echo,)>().pin(entity).unwrap();
+    hall.write().despawn(entity).unwrap();
+    drop(pinned);
+    assert_eq!(heard.try_recv(), Ok(0.0));
+}

@@ -141,3 +141,24 @@ fn filters_follow_the_first_and_last_edge() {
     game.despawn(c).unwrap();
     assert_eq!(state(&game), (vec![], vec![a, b]));
 }
+
+#[test]
+fn every_edge_of_a_dense_relation_is_found_through_removals_reuse_and_a_shrink() {
+    let (mut game, mut all) = populated::<40>();
+    let pairs = || (0..40).flat_map(|from| (0..40).map(move |to| (from, to, (from * 40 + to) as u32)));
+    for round in 0..3 {
+        pairs().for_each(|(from, to, n)| game.relate(all[from], all[to], Likes(n + round)).unwrap());
+        for (from, to, _) in pairs().filter(|it| it.2 % 3 == round) {
+            game.unrelate::<Likes>(all[from], all[to]).unwrap();
+        }
+        game.despawn(all[7]).unwrap();
+        all[7] = game.spawn(());
+        if round == 1 {
+            game.shrink_to_fit();
+        }
+        for (from, to, n) in pairs() {
+            let expected = (n % 3 != round && from != 7 && to != 7).then_some(Likes(n + round));
+            assert_eq!(game.relations::<Likes>().get(all[from], all[to]), expected.as_ref());
+        }
+    }
+}
