@@ -73,6 +73,8 @@ pub use entity::Entity;
 pub use error::Error;
 #[cfg(feature = "serde")]
 pub use lockstep::{Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save, StatePart};
+#[cfg(feature = "serde")]
+pub use lockstep::{ordered, unordered};
 pub use query::{Added, Changed, Chunks, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
 pub use query::{ReadOnlyData, VectorWidth, With, Without};
 pub use relation::{AddedEdges, ChildOf, Hierarchy, Incoming, Outgoing, Relation, Relations, RemovedEdges};

@@ -1,8 +1,10 @@
 //! The bytes that stand for a value in a checksum: little-endian, of fixed width, with one NaN.
 
+use super::order::{self, ORDERED, UNORDERED};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
 use serde::ser::{self, Serialize, Serializer};
 use twox_hash::XxHash3_64;
 
@@ -45,25 +47,32 @@ type Written = Result<(), Stop>;
 pub(super) struct Writer<'a> {
     bytes: &'a mut [u8],
     len: usize,
+    /// Whether the order counts in the next collection, if the user has said so.
+    told: Option<bool>,
 }
 
 impl Writer<'_> {
     /// Writes a value to the start of `bytes`, and returns how many that took.
     #[inline(always)]
     pub(super) fn write<T: Serialize + ?Sized>(bytes: &mut [u8], value: &T) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0 };
-        value.serialize(&mut writer)?;
+        let mut writer = Writer { bytes, len: 0, told: None };
+        writer.value(value)?;
         Ok(writer.len)
     }
 
     /// [`Writer::write`] for values that follow each other.
     #[inline(always)]
     pub(super) fn write_all<T: Serialize, const N: usize>(bytes: &mut [u8], values: &[T; N]) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0 };
+        let mut writer = Writer { bytes, len: 0, told: None };
         for value in values {
-            value.serialize(&mut writer)?;
+            writer.value(value)?;
         }
         Ok(writer.len)
+    }
+
+    #[inline(always)]
+    fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        value.serialize(Typed::<T>(self, PhantomData))
     }
 
     #[inline(always)]
@@ -103,18 +112,21 @@ pub(super) struct Collection<'w, 'a> {
     start: usize,
     count: u64,
     sum: Option<u64>,
+    /// The writer's, which does not reach the entries.
+    told: Option<bool>,
 }
 
 impl<'w, 'a> Collection<'w, 'a> {
     #[inline]
     fn new(writer: &'w mut Writer<'a>, ordered: bool) -> Result<Self, Stop> {
         writer.put(&[0; 8])?;
-        Ok(Self { start: writer.len, writer, count: 0, sum: (!ordered).then_some(0) })
+        let told = writer.told.take();
+        Ok(Self { start: writer.len, writer, count: 0, sum: (!told.unwrap_or(ordered)).then_some(0), told })
     }
 
     #[inline]
     fn finish_entry<T: Serialize + ?Sized>(&mut self, last: &T) -> Written {
-        last.serialize(&mut *self.writer)?;
+        self.writer.value(last)?;
         self.count += 1;
         if let Some(sum) = &mut self.sum {
             *sum = sum.wrapping_add(hash_bytes(&self.writer.bytes[self.start..self.writer.len]));
@@ -125,37 +137,35 @@ impl<'w, 'a> Collection<'w, 'a> {
 
     #[inline]
     fn finish(self) -> Written {
+        self.writer.told = self.told;
         self.writer.bytes[self.start - 8..self.start].copy_from_slice(&self.count.to_le_bytes());
         self.sum.map_or(Ok(()), |sum| self.writer.put(&sum.to_le_bytes()))
     }
 }
 
-/// Whether a collection's order is an accident. Serde shows a set as a sequence, so only the name tells.
-#[inline]
-fn is_unordered<C>() -> bool {
-    let name = core::any::type_name::<C>().as_bytes();
-    name[..name.iter().position(|&byte| byte == b'<').unwrap_or(name.len())].ends_with(b"HashSet")
-}
+/// The serializer for a `V`. It knows the type, since a collection that is written entry by entry
+/// shows nothing else of itself.
+struct Typed<'w, 'a, V: ?Sized>(&'w mut Writer<'a>, PhantomData<V>);
 
 macro_rules! integers {
     ($($method:ident $type:ty)*) => {$(
         #[inline(always)]
         fn $method(self, value: $type) -> Written {
-            self.put(&value.to_le_bytes())
+            self.0.put(&value.to_le_bytes())
         }
     )*};
 }
 
-impl<'w, 'a> Serializer for &'w mut Writer<'a> {
+impl<'w, 'a, V: ?Sized> Serializer for Typed<'w, 'a, V> {
     type Ok = ();
     type Error = Stop;
     type SerializeSeq = Collection<'w, 'a>;
     type SerializeMap = Collection<'w, 'a>;
-    type SerializeTuple = Self;
-    type SerializeTupleStruct = Self;
-    type SerializeTupleVariant = Self;
-    type SerializeStruct = Self;
-    type SerializeStructVariant = Self;
+    type SerializeTuple = &'w mut Writer<'a>;
+    type SerializeTupleStruct = &'w mut Writer<'a>;
+    type SerializeTupleVariant = &'w mut Writer<'a>;
+    type SerializeStruct = &'w mut Writer<'a>;
+    type SerializeStructVariant = &'w mut Writer<'a>;
 
     integers!(
         serialize_i8 i8 serialize_i16 i16 serialize_i32 i32 serialize_i64 i64 serialize_i128 i128
@@ -194,8 +204,8 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
 
     #[inline]
     fn serialize_bytes(self, value: &[u8]) -> Written {
-        self.serialize_u64(value.len() as u64)?;
-        self.put(value)
+        self.0.put(&(value.len() as u64).to_le_bytes())?;
+        self.0.put(value)
     }
 
     #[inline(always)]
@@ -205,8 +215,8 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
 
     #[inline(always)]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
-        self.serialize_u8(1)?;
-        value.serialize(self)
+        self.0.put(&[1])?;
+        self.0.value(value)
     }
 
     #[inline(always)]
@@ -225,56 +235,67 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
     }
 
     #[inline(always)]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Written {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Written {
+        if name != ORDERED && name != UNORDERED {
+            return self.0.value(value);
+        }
+        let outer = self.0.told.replace(name == ORDERED);
+        self.0.value(value).map(|()| self.0.told = outer)
     }
 
     #[inline(always)]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, variant: u32, _: &str, value: &T) -> Written {
-        self.serialize_u32(variant)?;
-        value.serialize(self)
+        self.0.put(&variant.to_le_bytes())?;
+        self.0.value(value)
     }
 
     #[inline]
     fn serialize_seq(self, _: Option<usize>) -> Result<Self::SerializeSeq, Stop> {
-        Collection::new(self, true)
+        Collection::new(self.0, order::of_sequence::<V>())
     }
 
     #[inline]
     fn collect_seq<C: IntoIterator<Item: Serialize>>(self, items: C) -> Written {
-        let mut collection = Collection::new(self, !is_unordered::<C>())?;
+        let mut collection = Collection::new(self.0, order::of_sequence::<C>())?;
         items.into_iter().try_for_each(|item| collection.finish_entry(&item))?;
         collection.finish()
     }
 
     #[inline]
     fn serialize_map(self, _: Option<usize>) -> Result<Self::SerializeMap, Stop> {
-        Collection::new(self, false)
+        Collection::new(self.0, order::of_map::<V>())
+    }
+
+    #[inline]
+    fn collect_map<K: Serialize, T: Serialize, C: IntoIterator<Item = (K, T)>>(self, entries: C) -> Written {
+        let mut collection = Collection::new(self.0, order::of_map::<C>())?;
+        entries.into_iter().try_for_each(|entry| collection.finish_entry(&entry))?;
+        collection.finish()
     }
 
     #[inline(always)]
-    fn serialize_tuple(self, _: usize) -> Result<Self, Stop> {
-        Ok(self)
+    fn serialize_tuple(self, _: usize) -> Result<&'w mut Writer<'a>, Stop> {
+        Ok(self.0)
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self, Stop> {
-        Ok(self)
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<&'w mut Writer<'a>, Stop> {
+        Ok(self.0)
     }
 
     #[inline(always)]
-    fn serialize_tuple_variant(self, _: &str, variant: u32, _: &str, _: usize) -> Result<Self, Stop> {
-        self.serialize_u32(variant).map(|()| self)
+    fn serialize_tuple_variant(self, _: &str, variant: u32, _: &str, _: usize) -> Result<&'w mut Writer<'a>, Stop> {
+        self.0.put(&variant.to_le_bytes()).map(|()| self.0)
     }
 
     #[inline(always)]
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Self, Stop> {
-        Ok(self)
+    fn serialize_struct(self, _: &str, _: usize) -> Result<&'w mut Writer<'a>, Stop> {
+        Ok(self.0)
     }
 
     #[inline(always)]
-    fn serialize_struct_variant(self, _: &str, variant: u32, _: &str, _: usize) -> Result<Self, Stop> {
-        self.serialize_u32(variant).map(|()| self)
+    fn serialize_struct_variant(self, _: &str, variant: u32, _: &str, _: usize) -> Result<&'w mut Writer<'a>, Stop> {
+        self.0.put(&variant.to_le_bytes()).map(|()| self.0)
     }
 }
 
@@ -298,7 +319,7 @@ impl ser::SerializeMap for Collection<'_, '_> {
     type Error = Stop;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
-        key.serialize(&mut *self.writer)
+        self.writer.value(key)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
@@ -319,7 +340,7 @@ macro_rules! fields {
 
             #[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Written {
-                value.serialize(&mut **self)
+                self.value(value)
             }
 
             $(

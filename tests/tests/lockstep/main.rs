@@ -1,6 +1,7 @@
 //! Versions, tracked fields, rollback, checksums, saves and deltas.
 
 mod checksum;
+mod collections;
 mod deltas;
 mod evolution;
 mod fields;
