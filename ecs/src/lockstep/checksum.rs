@@ -1,7 +1,7 @@
 //! The checksum: the sum of an XXH3 hash per section, which makes the order of sections irrelevant.
 
 use super::digest::{Scratch, Writer, hash_bytes, mix};
-use super::scan::{Sink, refused, scan};
+use super::scan::{Section, Sink, refused, scan};
 use super::{Checksum, StatePart};
 use crate::bits::{Bits, first_run, ones, run_mask};
 use crate::entity::Entities;
@@ -10,6 +10,7 @@ use crate::world::Core;
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use alloc::string::String;
+use alloc::vec::Vec;
 use serde::Serialize;
 
 /// A section's bytes are hashed in pieces of at most this size, which stay in the first-level cache.
@@ -26,6 +27,15 @@ const BATCH: usize = 8;
 const QUARTER: usize = 16;
 
 pub(crate) fn checksum<W: Checksum>(world: &W) -> u64 {
+    hash(world, None).sum
+}
+
+/// The hash of each section that has data.
+pub(super) fn sections<W: Checksum>(world: &W) -> Vec<(Section, u64)> {
+    hash(world, Some(Vec::new())).closed.unwrap_or_default()
+}
+
+fn hash<W: Checksum>(world: &W, closed: Option<Vec<(Section, u64)>>) -> Hasher {
     let mut hasher = Hasher {
         buffer: Box::new(Buffer([0; _])),
         len: 0,
@@ -33,11 +43,12 @@ pub(crate) fn checksum<W: Checksum>(world: &W) -> u64 {
         scratch: Scratch::default(),
         section: (StatePart::Tick, "", String::new()),
         sum: 0,
+        closed,
         wide: Core::of(world).wide,
     };
     scan(world, &mut hasher);
     hasher.close();
-    hasher.sum
+    hasher
 }
 
 pub struct Hasher {
@@ -47,8 +58,10 @@ pub struct Hasher {
     /// The hash of the section's whole pieces so far.
     pieces: Option<u64>,
     scratch: Scratch,
-    section: (StatePart, &'static str, String),
+    section: Section,
     sum: u64,
+    /// The sections so far, if a diff wants them.
+    closed: Option<Vec<(Section, u64)>>,
     /// Whether the processor has the wide features, and the world may use them.
     wide: bool,
 }
@@ -77,6 +90,9 @@ impl Hasher {
         let (part, name, system) = &self.section;
         let labels = [&[*part as u8], name.as_bytes(), system.as_bytes()];
         self.sum = self.sum.wrapping_add(labels.iter().fold(hash, |hash, label| mix(label, hash)));
+        if let Some(closed) = &mut self.closed {
+            closed.push((self.section.clone(), hash));
+        }
     }
 
     /// Writes a value that may be larger than the buffer, or refuse.

@@ -1,16 +1,18 @@
-//! Finds where two worlds differ, by hashing their state entity by entity.
+//! Finds where two worlds differ. It compares the checksums of their sections, then the blocks of the
+//! sections that differ, and then the indices of the first such block.
 
+use super::checksum::sections;
 use super::digest::{Scratch, mix};
-use super::scan::{Checksum, Sink, refused, scan};
+use super::scan::{Checksum, Section, Sink, refused, scan};
 use crate::Entity;
 use crate::bits::ones;
 use crate::storage::ColumnView;
 use crate::world::Core;
 use alloc::collections::BTreeMap;
-use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
-use serde::Serialize;
+use serde::ser::{Serialize, SerializeTuple, Serializer};
 
 /// A kind of state in which two worlds can differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,93 +89,166 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Places sort as they are reported: entities and their components by index, and then all else.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
-    rank: StatePart,
-    index: Option<usize>,
-    part: StatePart,
-    name: &'static str,
-    system: Rc<str>,
-}
-
+/// Hashes what some sections hold for each block of indices, or for each index of one block.
 pub struct Collector {
-    hashes: BTreeMap<Place, u64>,
-    section: Place,
+    /// The sections in ascending order, each with its hashes.
+    sections: Vec<(Section, Vec<u64>)>,
+    /// The open one, unless that is not among them.
+    current: Option<usize>,
+    /// The one block.
+    zoom: Option<usize>,
     scratch: Scratch,
 }
 
 impl Collector {
-    fn of<W: Checksum>(world: &W) -> BTreeMap<Place, u64> {
-        let section = Place { rank: StatePart::Tick, index: None, part: StatePart::Tick, name: "", system: "".into() };
-        let mut collector = Self { hashes: BTreeMap::new(), section, scratch: Scratch::default() };
-        scan(world, &mut collector);
-        collector.hashes
+    /// For each section, the first index at which the worlds differ; without `zoom`, some index of its block.
+    /// A section that has nothing by index in either world is left out.
+    fn compare<W: Checksum>(
+        worlds: [&W; 2],
+        sections: &[Section],
+        zoom: Option<usize>,
+    ) -> Vec<(Section, Option<usize>)> {
+        let [ours, theirs] = worlds.map(|world| {
+            let sections = sections.iter().map(|section| (section.clone(), Vec::new())).collect();
+            let mut collector = Self { sections, current: None, zoom, scratch: Scratch::default() };
+            scan(world, &mut collector);
+            collector.sections
+        });
+        let indexed = ours.into_iter().zip(theirs).filter(|(ours, theirs)| ours.1.len() + theirs.1.len() > 0);
+        let firsts = indexed.map(|((section, ours), (_, theirs))| {
+            let hash = |hashes: &[u64], at: usize| hashes.get(at).copied().unwrap_or(0);
+            let first = (0..ours.len().max(theirs.len())).find(|&at| hash(&ours, at) != hash(&theirs, at));
+            let index = first.map(|at| zoom.unwrap_or(0) * 64 + at * Self::step(section.0, zoom));
+            (section, index)
+        });
+        firsts.collect()
     }
 
-    fn add<T: Serialize + ?Sized>(&mut self, index: Option<usize>, value: &T) {
-        let place =
-            Place { index: index.filter(|_| self.section.part != StatePart::Allocator), ..self.section.clone() };
-        let bytes = self.scratch.encode(value);
-        let bytes = bytes.unwrap_or_else(|cause| refused(place.part, place.name, &place.system, &cause));
-        // A checksum leaves out a value of the whole world that has no bytes, such as a `Transient`.
-        if index.is_some() || !bytes.is_empty() {
-            let hash = self.hashes.entry(place).or_default();
-            *hash = mix(bytes, *hash);
+    /// How many indices share a hash. Edges come by age, and the order between their sources is a part of its own.
+    fn step(part: StatePart, zoom: Option<usize>) -> usize {
+        if zoom.is_some() || part == StatePart::Edges { 1 } else { 64 }
+    }
+
+    /// Hashes `data` of the indices of `word`, for all of them at once or for each.
+    fn add<T: Serialize>(&mut self, block: usize, word: u64, data: impl Fn(u64) -> T) {
+        match self.zoom {
+            _ if self.current.is_none() => {}
+            None => self.value_at(block * 64, &(word, data(word))),
+            Some(zoom) if zoom == block => ones(word).for_each(|bit| self.value_at(block * 64 + bit, &data(1 << bit))),
+            Some(_) => {}
         }
+    }
+}
+
+/// What a function gives for each bit of a word.
+struct Each<F>(u64, F);
+
+impl<T: Serialize, F: Fn(usize) -> T> Serialize for Each<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut tuple = serializer.serialize_tuple(self.0.count_ones() as usize)?;
+        ones(self.0).try_for_each(|bit| tuple.serialize_element(&self.1(bit)))?;
+        tuple.end()
     }
 }
 
 impl Sink for Collector {
     fn open(&mut self, part: StatePart, name: &'static str, system: &str) {
-        let rank = if part == StatePart::Component { StatePart::Entity } else { part };
-        self.section = Place { rank, index: None, part, name, system: system.into() };
+        let found = self.sections.binary_search_by(|(it, _)| (it.0, it.1, &*it.2).cmp(&(part, name, system)));
+        self.current = found.ok();
     }
 
-    fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
-        self.add(None, value);
+    fn wants(&self, part: StatePart, name: &str) -> bool {
+        self.sections.binary_search_by(|(it, _)| (it.0, it.1).cmp(&(part, name))).is_ok()
     }
+
+    fn value<T: Serialize + ?Sized>(&mut self, _: &T) {}
 
     fn value_at<T: Serialize + ?Sized>(&mut self, index: usize, value: &T) {
-        self.add(Some(index), value);
-        if self.section.part == StatePart::Edges {
-            let order = Place { rank: StatePart::EdgeOrder, part: StatePart::EdgeOrder, ..self.section.clone() };
-            let hash = self.hashes.entry(order).or_default();
-            *hash = mix(&index.to_le_bytes(), *hash);
-        }
+        let Some(current) = self.current.filter(|_| self.zoom.is_none_or(|block| block == index / 64)) else { return };
+        let ((part, name, system), hashes) = &mut self.sections[current];
+        let at = (index - self.zoom.unwrap_or(0) * 64) / Self::step(*part, self.zoom);
+        hashes.resize(hashes.len().max(at + 1), 0);
+        let bytes = self.scratch.encode(value).unwrap_or_else(|cause| refused(*part, name, system, &cause));
+        hashes[at] = mix(bytes, hashes[at].wrapping_add(index as u64));
     }
 
     fn indices(&mut self, block: usize, word: u64) {
-        ones(word).for_each(|bit| self.add(Some(block * 64 + bit), &()));
+        self.add(block, word, |_| ());
     }
 
     fn generations(&mut self, block: usize, word: u64, generations: Option<&[u32]>, floor: u32) {
-        ones(word)
-            .for_each(|bit| self.add(Some(block * 64 + bit), &(block, bit, generations.map_or(floor, |all| all[bit]))));
+        let generation = |bit| generations.map_or(floor, |all: &[u32]| all[bit]);
+        self.add(block, word, |word| {
+            let first = generation(word.trailing_zeros() as usize);
+            let mixed = generations.is_some_and(|all| all.iter().fold(0, |bits, it| bits | (it ^ first)) != 0)
+                && ones(word).any(|bit| generation(bit) != first);
+            (first, Each(if mixed { word } else { 0 }, generation))
+        });
     }
 
     fn table(&mut self, numbers: &[u64], width: usize) {
-        for (at, number) in numbers.iter().enumerate().filter(|&(_, &number)| number != 0) {
-            self.add(Some(at / width), &(at, number));
+        let step = Self::step(StatePart::Version, self.zoom);
+        for (at, numbers) in numbers.chunks(step * width).enumerate() {
+            if let Some(last) = numbers.iter().rposition(|&number| number != 0) {
+                self.value_at(at * step, &numbers[..=last]);
+            }
         }
     }
 
     unsafe fn column<T: Serialize>(&mut self, view: ColumnView<'_>) {
-        // SAFETY: the value is present.
-        view.column.present.indices().for_each(|index| self.add(Some(index), unsafe { &*view.locate::<T>(index) }));
+        if self.current.is_some() {
+            for (block, word) in view.column.present.words() {
+                // SAFETY: same contract, and `add` only asks for bits of `word`, whose values are present.
+                self.add(block, word, |word| Each(word, move |bit| unsafe { &*view.locate::<T>(block * 64 + bit) }));
+            }
+        }
     }
 }
 
+/// The sections whose checksums differ, in order.
+fn unlike(hashes: [Vec<(Section, u64)>; 2]) -> Vec<Section> {
+    if hashes[0] == hashes[1] {
+        return Vec::new();
+    }
+    let mut pairs = BTreeMap::<Section, [Option<u64>; 2]>::new();
+    for (side, hashes) in hashes.into_iter().enumerate() {
+        hashes.into_iter().for_each(|(section, hash)| pairs.entry(section).or_default()[side] = Some(hash));
+    }
+    pairs.into_iter().filter(|(_, [ours, theirs])| ours != theirs).map(|(section, _)| section).collect()
+}
+
 pub(crate) fn diff<W: Checksum>(ours: &W, theirs: &W) -> Option<Difference> {
-    let hashes = [ours, theirs].map(Collector::of);
-    let first_unmatched =
-        |[a, b]: [usize; 2]| hashes[a].iter().find(|&(place, hash)| hashes[b].get(place) != Some(hash));
-    let (place, _) = [[0, 1], [1, 0]].into_iter().filter_map(first_unmatched).min()?;
-    let living = |index| [ours, theirs].map(|it| &Core::of(it).entities).into_iter().find(|it| it.alive.has(index));
-    Some(Difference {
-        part: place.part,
-        entity: place.index.and_then(|index| Some(living(index)?.at(index))),
-        name: Some(place.name).filter(|name| !name.is_empty()),
-        system: (!place.system.is_empty()).then(|| String::from(&*place.system)),
-    })
+    let worlds = [ours, theirs];
+    let mut unlike = unlike(worlds.map(sections));
+    // A checksum has the generations that all indices share with the allocator.
+    if unlike.iter().any(|it| it.0 == StatePart::Allocator) && unlike[0].0 != StatePart::Entity {
+        unlike.insert(0, (StatePart::Entity, "", String::new()));
+    }
+    let report = |(part, name, system): Section, index: Option<usize>| Difference {
+        part,
+        entity: index.and_then(|index| {
+            let living = worlds.map(|it| &Core::of(it).entities).into_iter().find(|it| it.alive.has(index));
+            Some(living?.at(index))
+        }),
+        name: Some(name).filter(|name| !name.is_empty()),
+        system: Some(system).filter(|system| !system.is_empty()),
+    };
+    // Entities and their components are reported together by index, and then each other part.
+    for group in unlike.chunk_by(|a, b| a.0.max(StatePart::Component) == b.0.max(StatePart::Component)) {
+        let blocks =
+            if group[0].0 == StatePart::Allocator { Vec::new() } else { Collector::compare(worlds, group, None) };
+        let is_whole = |section: &Section| blocks.binary_search_by(|it| it.0.cmp(section)).is_err();
+        if let Some(section) = group.iter().find(|it| it.0 != StatePart::Entity && is_whole(it)) {
+            return Some(report(section.clone(), None));
+        }
+        if let Some(block) = blocks.iter().filter_map(|(_, index)| Some((*index)? / 64)).min() {
+            let indices = Collector::compare(worlds, group, Some(block)).into_iter();
+            if let Some((index, section)) = indices.filter_map(|(section, index)| Some((index?, section))).min() {
+                return Some(report(section, Some(index)));
+            }
+        }
+    }
+    // Each source has the same edges in the same order, so only the order between sources is left.
+    let (part, name, system) = unlike.into_iter().next()?;
+    Some(report((if part == StatePart::Edges { StatePart::EdgeOrder } else { part }, name, system), None))
 }

@@ -25,11 +25,19 @@ pub trait Checksum:
 
 impl<W: Declared + for<'a> Visit<W, Scan<'a, Hasher>> + for<'a> Visit<W, Scan<'a, Collector>>> Checksum for W {}
 
+/// What [`Sink::open`] is given: a part, a stable name and a system.
+pub(super) type Section = (StatePart, &'static str, String);
+
 /// Takes the state in sections. One that gets no data must leave no trace, so that a world which
 /// lists more components, all unused, has the same checksum.
 pub trait Sink {
     /// Starts a section. `name` is a stable name, and `system` that of a slot; either may be empty.
     fn open(&mut self, part: StatePart, name: &'static str, system: &str);
+
+    /// Whether it looks at such sections. The walk may leave out one that is costly to prepare.
+    fn wants(&self, _: StatePart, _name: &str) -> bool {
+        true
+    }
 
     /// Data of the section as a whole.
     fn value<T: Serialize + ?Sized>(&mut self, value: &T);
@@ -122,7 +130,9 @@ impl<S: Sink> Scan<'_, S> {
         state.vacant().inspect(|vacant| sink.value(vacant));
 
         sink.open(StatePart::GroupOrder, "", "");
-        state.groups().iter().for_each(|group| sink.value(group));
+        if sink.wants(StatePart::GroupOrder, "") {
+            state.groups().iter().for_each(|group| sink.value(group));
+        }
     }
 
     fn history(&mut self, id: usize, name: &'static str) {
@@ -142,12 +152,15 @@ impl<S: Sink, T: Writable + 'static> Visitor<T> for Scan<'_, S> {
     unsafe fn component(&mut self, id: usize) {
         let (state, view) = (self.state, self.state.core.storage.view(id));
         let (name, tracking) = (view.column.info.stable_name, view.column.info.tracking);
-        self.history(id, name);
+        if self.sink.wants(StatePart::Version, name) || self.sink.wants(StatePart::Stamp, name) {
+            self.history(id, name);
+        }
         // SAFETY: column `id` holds `T`, and no system is running.
         unsafe {
             self.sink.open(StatePart::Component, name, "");
             self.sink.column::<T>(view);
-            for observer in state.names.of(Subject::Changes(id)) {
+            let wanted = self.sink.wants(StatePart::PendingChange, name);
+            for observer in state.names.of(Subject::Changes(id)).iter().filter(|_| wanted) {
                 self.sink.open(StatePart::PendingChange, name, &observer.name);
                 for (block, word) in state.pending(id, observer.position) {
                     self.sink.indices(block, word);
@@ -192,6 +205,9 @@ impl<S: Sink, T: Writable + 'static> Visitor<T> for Scan<'_, S> {
 
     unsafe fn relation(&mut self, id: usize) {
         let name = self.state.core.catalog.relations[id].stable_name;
+        if !self.sink.wants(StatePart::Edges, name) && !self.sink.wants(StatePart::EdgeLog, name) {
+            return;
+        }
         // SAFETY: same contract.
         let relation = unsafe { self.state.relation::<T>(id) };
         self.sink.open(StatePart::Edges, name, "");

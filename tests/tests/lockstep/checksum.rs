@@ -1,5 +1,6 @@
 //! What a checksum covers and what it leaves out, and where a diff points.
 
+use crate::heap::allocated;
 use crate::sim::*;
 use ecs::prelude::*;
 use ecs::{StatePart, VectorWidth};
@@ -94,6 +95,45 @@ fn a_diff_names_the_first_entity_and_component() {
         game.resource_mut::<Wind>().0 = 1.0;
     });
     assert_eq!(text, "the component `Speed` of entity 70v1");
+}
+
+#[test]
+fn a_diff_finds_the_lowest_index_in_any_block_and_layout() {
+    let mut game = Packed::default();
+    let units = populate(&mut game, 300);
+    for at in [0, 63, 64, 130, 298] {
+        let mut other = Packed::default();
+        other.restore(&game.snapshot());
+        other.set(units[299], Health(-1)).unwrap();
+        other.set(units[at + 1], Speed(-1.0)).unwrap();
+        other.insert(units[at], Label("here".into())).unwrap();
+        let found = game.diff(&other).unwrap();
+        assert_eq!((found.entity, found.name), (Some(units[at]), Some("name")));
+    }
+}
+
+#[test]
+fn edges_that_differ_come_before_edges_in_another_order() {
+    let related = |sources: [usize; 2], hate| {
+        let mut game = Game::default();
+        let units = populate(&mut game, 200);
+        sources.into_iter().for_each(|source| game.relate(units[source], units[2], Hates(1)).unwrap());
+        game.relate(units[150], units[2], Hates(hate)).unwrap();
+        game
+    };
+    let found = related([0, 1], 1).diff(&related([1, 0], 2)).unwrap();
+    assert_eq!(found.to_string(), "the worlds differ in the `Hates` edges of entity 150v1");
+}
+
+#[test]
+fn a_diff_takes_no_memory_per_entity() {
+    let (mut ours, mut theirs, count) = (Bag::default(), Bag::default(), 100_000);
+    let units = [&mut ours, &mut theirs].map(|bag| bag.spawn_batch((0..count).map(|n| Speed(n as f32))));
+    let checksums = allocated(|| assert_eq!(ours.checksum(), theirs.checksum()));
+    assert!(allocated(|| assert_eq!(ours.diff(&theirs), None)) < checksums + 4096);
+    let last = units[1][count - 1];
+    theirs.set(last, Speed(-1.0)).unwrap();
+    assert!(allocated(|| assert_eq!(ours.diff(&theirs).unwrap().entity, Some(last))) < checksums + 2 * count);
 }
 
 #[test]
