@@ -2,6 +2,7 @@
 //! their stable names, so that the order of a world's lists never shows.
 
 mod bounds;
+mod budget;
 mod checksum;
 mod delta;
 mod diff;

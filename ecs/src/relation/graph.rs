@@ -79,6 +79,12 @@ impl Graph {
         self.edges.len() - self.free.len()
     }
 
+    /// Gives the edges the serials of `other`, from which they were linked in the order of `positions`.
+    pub(crate) fn keep_serials(&mut self, other: &Self, positions: &[usize]) {
+        self.edges.iter_mut().zip(positions).for_each(|(edge, &at)| edge.serial = other.edges[at].serial);
+        self.serial = other.serial;
+    }
+
     #[inline(always)]
     pub(crate) fn degree(&self, side: Side, entity: Entity) -> usize {
         self.around(side, entity).len

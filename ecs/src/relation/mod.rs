@@ -101,11 +101,13 @@ impl<R> Edges<R> {
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
-        let mut kept = Self::default();
-        for at in self.by_age() {
+        let (mut kept, positions) = (Self::default(), self.by_age());
+        for &at in &positions {
             let (source, target, payload) = self.unlink(at);
             kept.link(source, target, payload);
         }
+        // By these, a delta tells an edge that stayed from one that was added again.
+        kept.graph.keep_serials(&self.graph, &positions);
         *self = kept;
     }
 

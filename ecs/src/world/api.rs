@@ -480,14 +480,21 @@ pub trait World: Declared {
     /// reader must come in order; an empty world can start over with the first of any reader.
     ///
     /// # Errors
-    /// [`LoadError::OutOfOrder`], or [`LoadError::Inconsistent`] if it does not fit this world's
-    /// entities and edges. The world is then untouched.
+    /// [`LoadError::OutOfOrder`], or [`LoadError::Inconsistent`] if it follows other deltas than this
+    /// world got, does not fit its entities and edges, or asks for too much memory. The world is then untouched.
     #[cfg(feature = "serde")]
     fn apply_delta(&mut self, delta: &Delta<Self>) -> Result<(), LoadError>
     where
         Self: Replicate,
     {
         lockstep::apply(self, delta)
+    }
+
+    /// Sets how much memory a save, or a reader's deltas together, may ask for beyond their values and
+    /// 256 bytes for each of their own. The default is 16 MiB, and writers pad their output to keep to that.
+    #[cfg(feature = "serde")]
+    fn set_load_allowance(&mut self, bytes: usize) {
+        Core::of_mut(self).replication.allowance = bytes as u64;
     }
 
     /// A group, named by its members in the listed order.

@@ -62,6 +62,10 @@ impl<W: Rollback> Clone for Store<W> {
     fn clone(&self) -> Self {
         let mut copy = Self(Core::new(W::CATALOG, W::PLANS, false), PhantomData);
         (copy.0.wide, copy.0.threads) = (self.0.wide, self.0.threads);
+        #[cfg(feature = "serde")]
+        {
+            copy.0.replication.allowance = self.0.replication.allowance;
+        }
         copy.clone_from(self);
         copy
     }

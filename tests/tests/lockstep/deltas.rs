@@ -126,6 +126,121 @@ fn a_replicas_views_see_a_delta_like_any_write() {
 }
 
 #[test]
+fn what_was_removed_and_added_again_is_so_on_the_replica() {
+    let (mut game, mut replica, mut reader) = (Game::default(), Game::default(), DeltaReader::default());
+    let (units, mut dice) = (populate(&mut game, 130), Dice(1));
+    units[1..].iter().for_each(|&unit| game.relate(unit, units[0], Hates(1)).unwrap());
+    for round in 0..30 {
+        replica.apply_delta(&game.delta(&mut reader)).unwrap();
+        let told = redraw(&mut game);
+        assert_eq!(redraw(&mut replica), told);
+        assert_eq!([told.erased.len(), told.unlinked.len()], [usize::from(round > 0); 2]);
+
+        // The newest edge keeps its place in the order, so only its serial shows that it is another.
+        let [renewed, written] = [(); 2].map(|()| units[dice.below(130)]);
+        let source = if round % 2 == 0 { units[1 + dice.below(129)] } else { told.linked[told.linked.len() - 1].0 };
+        let body = game.take::<Body>(renewed).unwrap();
+        game.insert(renewed, body).unwrap();
+        game.insert(written, unit(round)).unwrap();
+        game.unrelate::<Hates>(source, units[0]).unwrap();
+        game.relate(source, units[0], Hates(1)).unwrap();
+        if round % 3 == 0 {
+            game.shrink_to_fit();
+        }
+    }
+}
+
+#[test]
+fn each_reader_gets_a_renewed_value_once_as_removed_and_added() {
+    let (mut game, mut early, units) = source(3);
+    let mut late = DeltaReader::default();
+    _ = game.delta(&mut late);
+    let health = game.take::<Health>(units[1]).unwrap();
+    game.insert(units[1], health).unwrap();
+    for reader in [&mut early, &mut late] {
+        let delta = game.delta(reader);
+        assert_eq!((delta.removed::<Health>(), delta.added::<Health>()), (&[units[1]][..], &[(units[1], health)][..]));
+        assert!(delta.changed::<Health>().is_empty() && game.delta(reader).is_empty());
+    }
+}
+
+/// The reason why a replica refuses a delta that has been through a format, and stays as it was.
+fn refusal(replica: &mut Game, delta: &Delta<Game>) -> String {
+    let before = replica.checksum();
+    let [error, again] =
+        FORMATS.map(|format| replica.apply_delta(&format.read(&format.write(delta)).unwrap()).unwrap_err());
+    assert_eq!((replica.checksum(), &error), (before, &again));
+    error.to_string()
+}
+
+#[test]
+fn a_delta_that_follows_any_other_history_is_refused() {
+    let histories: [fn(&mut Game, &[Entity]); 7] = [
+        |_, _| {},
+        |game, units| game.set(units[0], Speed(7.0)).unwrap(),
+        |game, units| game.set(units[0], Speed(8.0)).unwrap(),
+        |game, units| game.remove::<Burning>(units[0]).unwrap(),
+        |game, units| game.relate(units[0], units[1], Hates(1)).unwrap(),
+        |game, _| game.resource_mut::<Wind>().0 = 1.0,
+        |game, _| _ = game.spawn(()),
+    ];
+    let deltas = |history: usize| {
+        let (mut game, mut reader) = (Game::default(), DeltaReader::default());
+        let units = populate(&mut game, 2);
+        let first = game.delta(&mut reader);
+        histories[history](&mut game, &units);
+        [first, game.delta(&mut reader), game.delta(&mut reader), game.delta(&mut reader)]
+    };
+    for (ours, theirs) in (0..7).flat_map(|ours| (0..7).map(move |theirs| (ours, theirs))) {
+        let mut replica = Game::default();
+        deltas(ours)[..3].iter().for_each(|delta| replica.apply_delta(delta).unwrap());
+        let next = &deltas(theirs)[3];
+        if ours == theirs {
+            replica.apply_delta(next).unwrap();
+        } else {
+            assert!(refusal(&mut replica, next).contains("delta 3 follows other deltas than the replica has"));
+        }
+    }
+}
+
+#[test]
+fn a_replica_that_was_restored_cleared_or_loaded_takes_only_what_follows() {
+    let (mut game, mut replica, mut reader) = (played::<Game>(5, 0), Game::default(), DeltaReader::default());
+    replica.apply_delta(&game.delta(&mut reader)).unwrap();
+    let (snapshot, second) = (replica.snapshot(), game.delta(&mut reader));
+    replica.clear();
+    assert!(refusal(&mut replica, &second).contains("the replica was cleared before delta 1"));
+
+    let (mut other, mut other_reader) = (played::<Game>(6, 0), DeltaReader::default());
+    replica.apply_delta(&other.delta(&mut other_reader)).unwrap();
+    replica.restore(&snapshot);
+    assert!(refusal(&mut replica, &other.delta(&mut other_reader)).contains("restored"));
+    replica.apply_delta(&second).unwrap();
+
+    let mut loaded: Game = Format::Postcard.reload(&replica);
+    assert_eq!(refusal(&mut loaded, &game.delta(&mut reader)), "the replica needs delta 0, but got 2");
+    game.clear();
+    assert!(refusal(&mut loaded, &game.delta(&mut DeltaReader::default())).contains("needs an empty world"));
+}
+
+#[test]
+fn deltas_of_format_1_apply_but_do_not_mix_with_others() {
+    let old = |number: u64, spawned: &str| -> Delta<Game> {
+        let text = format!(
+            r#"{{"delta": 1, "component:Speed": {{"added": [["{spawned}", 2.0]], "changed": [], "removed": []}},
+            "entities": {{"number": {number}, "tick": 0, "new_blocks": [0], "spawned": ["{spawned}"], "despawned": []}}}}"#
+        );
+        serde_json::from_str(&text).unwrap()
+    };
+    let (mut game, mut reader, _) = source(1);
+    let mut replica = Game::default();
+    replica.apply_delta(&old(0, "0v1")).unwrap();
+    assert!(refusal(&mut replica, &game.delta(&mut reader)).contains("follows other deltas"));
+    replica.apply_delta(&old(1, "64v3")).unwrap();
+    assert_eq!(replica.query::<&Speed>().iter().collect::<Vec<_>>(), [&Speed(2.0); 2]);
+}
+
+#[test]
 fn a_delta_out_of_order_is_refused_and_an_empty_world_can_start_over() {
     let (mut game, mut replica, mut reader) = (played::<Game>(5, 0), Game::default(), DeltaReader::default());
     let deltas = [(); 3].map(|()| {

@@ -8,6 +8,7 @@ mod fields;
 mod formats;
 mod fuzz;
 mod heap;
+mod limits;
 mod refusals;
 mod rollback;
 mod saves;

@@ -1,10 +1,11 @@
 //! Brings a replica up to date. All of a delta is checked before any of it is applied.
 
 use super::reader::Progress;
-use super::{Changes, Delta, ENTITIES, Ends, Header, Replicate};
+use super::{Changes, Delta, ENTITIES, Ends, Header, LINEAGE, Replicate};
 use crate::bits::bit;
 use crate::entity::{MAX_BLOCKS, RETIRED};
 use crate::lockstep::LoadError;
+use crate::lockstep::budget::{Account, Bill};
 use crate::lockstep::document::{List, Sections};
 use crate::lockstep::edges::check_edges;
 use crate::lockstep::error::ensure;
@@ -29,30 +30,59 @@ pub struct Applier<'a> {
     header: &'a Header,
     sections: &'a Sections,
     pass: Pass,
+    /// Drawn up by the first pass.
+    bill: &'a mut Bill,
     result: Result<(), LoadError>,
 }
 
 pub(crate) fn apply<W: Replicate>(world: &mut W, delta: &Delta<W>) -> Result<(), LoadError> {
-    let (core, Delta { header, sections, .. }) = (Core::of_mut(world), delta);
-    let before =
-        if header.number == 0 && core.entities.len == 0 { Progress::default() } else { core.replication.applied };
+    let (core, Delta { header, lineage, sections, .. }) = (Core::of_mut(world), delta);
+    let is_empty = core.entities.len == 0;
+    let starts = header.number == 0 && is_empty;
+    let before = if starts { Progress::default() } else { core.replication.applied };
     if header.number != before.number {
         return Err(LoadError::OutOfOrder { expected: before.number, found: header.number });
     }
+    let emptied = !starts && is_empty && core.replication.populated;
+    check_base(header.number, is_empty, emptied, lineage.before == before.fingerprint)
+        .map_err(|cause| LoadError::inconsistent(LINEAGE, cause))?;
     let blocks = before.blocks.saturating_add(header.new_blocks.len()).min(MAX_BLOCKS);
     header.check(core, blocks).map_err(|cause| LoadError::inconsistent(ENTITIES, cause))?;
-    let visit = |core: &mut Core, pass| {
-        let mut applier = Applier { core, header, sections, pass, result: Ok(()) };
+    let visit = |core: &mut Core, bill: &mut Bill, pass| {
+        let mut applier = Applier { core, header, sections, pass, bill, result: Ok(()) };
         // SAFETY: the visitor works on the core of a `W`, and has nothing to do for `Local`s.
         unsafe { <W as Visit<W, Applier<'_>>>::visit(&mut applier, &mut Locals([].iter())) };
         applier.result
     };
-    visit(core, Pass::Check)?;
-    visit(core, Pass::Remove)?;
+    let bill = &mut header.bill();
+    visit(core, bill, Pass::Check)?;
+    let account = if starts { &Account::default() } else { &core.replication.account };
+    account.check(core, bill, core.replication.allowance).map_err(|cause| LoadError::inconsistent(ENTITIES, cause))?;
+
+    // Starting over opens a new account, so the room that the old one paid for must not add up.
+    if starts && core.replication.applied.number > 0 {
+        core.storage.shrink_to_fit();
+    }
+    visit(core, bill, Pass::Remove)?;
     header.despawned.iter().for_each(|&entity| core.discard(entity));
     header.spawned.iter().for_each(|&entity| core.adopt(entity));
-    visit(core, Pass::Add)?;
-    core.replication.applied = Progress { number: before.number + 1, blocks };
+    visit(core, bill, Pass::Add)?;
+    let mut account = if starts { Account::default() } else { core::mem::take(&mut core.replication.account) };
+    account.book(core, bill, false);
+    (core.replication.account, core.replication.populated) = (account, core.entities.len > 0);
+    core.replication.applied = Progress { number: before.number + 1, blocks, fingerprint: lineage.after };
+    Ok(())
+}
+
+/// Checks that the replica has what the delta with this number, which is the next, builds on.
+fn check_base(number: u64, is_empty: bool, emptied: bool, same_lineage: bool) -> Result<(), String> {
+    ensure!(number > 0 || is_empty, "a first delta needs an empty world, but the replica has entities; `clear` it");
+    ensure!(!emptied, "the replica was cleared before delta {number}, so it needs the first delta of a new reader");
+    ensure!(
+        same_lineage,
+        "delta {number} follows other deltas than the replica has: it is for another reader or from another source, \
+         or the replica was restored to a snapshot from those"
+    );
     Ok(())
 }
 
@@ -169,6 +199,7 @@ impl<T: Clone + Storable> Visitor<T> for Applier<'_> {
         let mut values = changes.added.iter().chain(&changes.changed);
         match self.pass {
             Pass::Check => {
+                changes.bill_values(self.bill, id);
                 let dead = values.find(|(entity, _)| !self.header.leaves_alive(self.core, *entity));
                 self.refuse(
                     &key,
@@ -201,7 +232,10 @@ impl<T: Clone + Storable> Visitor<T> for Applier<'_> {
         // SAFETY: same contract. The first pass checked the edges, and the log of `Outgoing` holds these pairs.
         unsafe {
             match self.pass {
-                Pass::Check => self.refuse(&key, self.check_relation(id, changes).err()),
+                Pass::Check => {
+                    changes.bill_edges(self.bill, self.core, id);
+                    self.refuse(&key, self.check_relation(id, changes).err());
+                }
                 Pass::Remove => {
                     changes.removed.iter().for_each(|&(from, to)| _ = self.core.unrelate::<T>(id, from, to))
                 }

@@ -1,12 +1,13 @@
-//! Takes a delta. Writes come from an observer per column, and the rest from comparing bitsets, so
-//! that spawns and removals do no extra work.
+//! Takes a delta. Writes and insertions come from observers, and the rest from comparing bitsets, so
+//! that removals do no extra work.
 
-use super::reader::{Known, KnownEdges};
-use super::{Changes, Delta, DeltaReader, Ends, Header, Replicate};
+use super::reader::{Known, KnownEdge, KnownEdges};
+use super::{Changes, Delta, DeltaReader, Ends, Header, Lineage, Replicate};
 use crate::Entity;
 use crate::bits::{Bits, Marks, ones};
 use crate::lockstep::bounds::{Readable, Writable};
-use crate::lockstep::digest::Scratch;
+use crate::lockstep::budget::Bill;
+use crate::lockstep::digest::{Scratch, mix};
 use crate::lockstep::document::{List, Owned, Sections};
 use crate::lockstep::unique::check_lists;
 use crate::relation::Edges;
@@ -23,10 +24,34 @@ pub struct Gatherer<'a> {
     known: &'a Known,
     /// By component.
     written: &'a [&'a Marks],
+    inserted: &'a [&'a Marks],
     /// The indices of the entities that are gone, whether or not they were used again.
     gone: &'a Bits,
     sections: Sections,
     relations: Vec<(usize, KnownEdges)>,
+    bill: Bill,
+    chain: Chain,
+}
+
+/// Continues the hash of a reader's deltas.
+struct Chain {
+    hash: u64,
+    scratch: Scratch,
+}
+
+impl Chain {
+    /// A value that refuses to be written counts by its reason.
+    fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+        self.hash = match self.scratch.encode(value) {
+            Ok(bytes) => mix(bytes, self.hash),
+            Err(cause) => mix(cause.as_bytes(), self.hash),
+        };
+    }
+
+    fn list<T: Serialize>(&mut self, items: &[T]) {
+        self.hash = mix(&(items.len() as u64).to_le_bytes(), self.hash);
+        items.chunks(64).for_each(|chunk| self.value(chunk));
+    }
 }
 
 pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -> Delta<W> {
@@ -36,23 +61,34 @@ pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -
     known.present.resize_with(positions.len(), Bits::default);
     known.relations.resize_with(core.relations.len(), KnownEdges::default);
     core.resources.iter_mut().for_each(|cell| cell.get_mut().book());
-    let observers = || positions.iter().enumerate().map(|(id, &position)| (core.storage.view(id), position));
+    let observers = |which: usize| positions.iter().enumerate().map(move |(id, at)| (id, at[which]));
     // SAFETY: the world is borrowed mutably, so this is the only thing that runs, like a system on its own.
-    let written: Vec<&Marks> = observers().map(|(view, at)| unsafe { view.begin_observing(at, false) }).collect();
-    let (header, gone) = entities(core, known, &written);
-    let (sections, relations) = Default::default();
-    let mut gatherer = Gatherer { core, known, written: &written, gone: &gone, sections, relations };
+    let begin = |(id, position)| unsafe { core.storage.view(id).begin_observing(position, false) };
+    let [written, inserted]: [Vec<&Marks>; 2] = [0, 1].map(|which| observers(which).map(begin).collect());
+    let (mut header, gone) = entities(core, known, &written);
+    let before = known.progress.fingerprint;
+    let mut chain = Chain { hash: u64::from_le_bytes(before), scratch: Scratch::default() };
+    chain.list(&header.spawned);
+    chain.list(&header.despawned);
+    let ((sections, relations), bill) = (Default::default(), header.bill());
+    let (written, inserted, gone) = (&written, &inserted, &gone);
+    let mut gatherer = Gatherer { core, known, written, inserted, gone, sections, relations, bill, chain };
     // SAFETY: the visitor works on the core of a `W`, and has nothing to do for `Local`s.
     unsafe { <W as Visit<W, Gatherer<'_>>>::visit(&mut gatherer, &mut Locals([].iter())) };
-    let Gatherer { sections, relations, .. } = gatherer;
+    let Gatherer { sections, relations, mut bill, chain, .. } = gatherer;
+    let (lineage, padding) = (Lineage { before, after: chain.hash.to_le_bytes() }, known.account.padding(core, &bill));
+    header.new_blocks.resize(header.new_blocks.len() + padding, 0);
+    bill.bytes += padding as u64;
 
     // Comparing observers clone here. Should that panic, some writes are consumed, so start afresh.
     known.followed = false;
     // SAFETY: as above, and the sets are no longer in use.
-    observers().for_each(|(view, position)| unsafe { view.end_observing(position) });
+    observers(0).chain(observers(1)).for_each(|(id, at)| unsafe { core.storage.view(id).end_observing(at) });
     known.catch_up(core, &header);
+    known.progress.fingerprint = lineage.after;
+    known.account.book(core, &bill, true);
     relations.into_iter().for_each(|(id, edges)| known.relations[id] = edges);
-    Delta { header, sections, world: PhantomData }
+    Delta { header, lineage, sections, world: PhantomData }
 }
 
 /// The header, and the indices of its despawned entities.
@@ -91,7 +127,8 @@ impl Known {
         self.followed = true;
         self.progress.number += 1;
         self.progress.blocks += header.new_blocks.len();
-        self.generations.resize(self.progress.blocks * 64, 0);
+        let blocks = header.spawned.last().map_or(0, |last| last.slot() / 64 + 1);
+        self.generations.resize(self.generations.len().max(blocks * 64), 0);
         header.spawned.iter().for_each(|entity| self.generations[entity.slot()] = entity.generation());
         self.alive.copy_from(&core.entities.alive);
         self.present.iter_mut().zip(&core.storage.columns).for_each(|(ours, column)| ours.copy_from(&column.present));
@@ -102,23 +139,41 @@ impl Known {
 
 impl Gatherer<'_> {
     fn add(&mut self, list: List, name: &str, section: impl Owned) {
-        self.sections.0.insert(list.key(name), Box::new(section));
+        let key = list.key(name);
+        self.chain.value(&*key);
+        self.sections.0.insert(key, Box::new(section));
+    }
+
+    fn add_changes<K: Serialize, T: Serialize>(&mut self, list: List, name: &str, changes: Changes<K, T>)
+    where
+        Changes<K, T>: Owned,
+    {
+        self.chain.list(&changes.added);
+        self.chain.list(&changes.changed);
+        self.chain.list(&changes.removed);
+        self.add(list, name, changes);
     }
 }
 
 /// Compares edges with those that the reader knows. A payload that cannot be hashed counts as changed.
-fn compare_edges<R: Clone + Serialize>(edges: &Edges<R>, known: &KnownEdges) -> (Changes<Ends, R>, KnownEdges) {
+///
+/// If the reader has `followed` the world, an edge with a new serial was removed and added again.
+fn compare_edges<R: Clone + Serialize>(
+    edges: &Edges<R>,
+    known: &KnownEdges,
+    followed: bool,
+) -> (Changes<Ends, R>, KnownEdges) {
     let (mut changes, mut now, mut scratch) = (Changes::new(), KnownEdges::default(), Scratch::default());
     let mut lowest_rank = 0;
     for (rank, at) in edges.by_age().into_iter().enumerate() {
         let (ends, payload) = ((edges.graph.edges[at].source, edges.graph.edges[at].target), edges.payload(at));
-        let digest = scratch.digest(payload).ok();
-        now.edges.insert(ends, (rank, digest));
+        let (serial, digest) = (edges.graph.edges[at].serial, scratch.digest(payload).ok());
+        now.edges.insert(ends, KnownEdge { rank, serial, digest });
         match known.edges.get(&ends) {
             // The replica can only add edges at the end, so one that is out of its order is added again.
-            Some(&(old_rank, old_digest)) if old_rank >= lowest_rank && changes.added.is_empty() => {
-                lowest_rank = old_rank;
-                changes.changed.extend((digest.is_none() || digest != old_digest).then(|| (ends, payload.clone())));
+            Some(old) if old.rank >= lowest_rank && changes.added.is_empty() && (old.serial == serial || !followed) => {
+                lowest_rank = old.rank;
+                changes.changed.extend((digest.is_none() || digest != old.digest).then(|| (ends, payload.clone())));
             }
             old => {
                 changes.removed.extend(old.map(|_| ends));
@@ -141,8 +196,10 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
         for block in 0..view.column.present.blocks().max(known.blocks()) {
             let (before, now) = (known.word(block), view.column.present.word(block));
             let written = if self.known.followed { self.written[id].word(block) } else { u64::MAX };
+            // An insertion counts as a write. Where there was a value already, that was removed first.
+            let replaced = if self.known.followed && written != 0 { self.inserted[id].word(block) } else { 0 };
             let (kept, indices) =
-                (before & now & !self.gone.word(block), |word| ones(word).map(|bit| block * 64 + bit));
+                (before & now & !self.gone.word(block) & !replaced, |word| ones(word).map(|bit| block * 64 + bit));
             if kept & written != 0 || kept != before | now {
                 changes.added.extend(indices(now & !kept).map(entry));
                 changes.changed.extend(indices(kept & written).map(entry));
@@ -150,7 +207,8 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
             }
         }
         if !changes.is_empty() {
-            self.add(List::Component, view.column.info.stable_name, changes);
+            changes.bill_values(&mut self.bill, id);
+            self.add_changes(List::Component, view.column.info.stable_name, changes);
         }
     }
 
@@ -159,11 +217,9 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
         let cell = unsafe { self.core.resources[id].read() };
         if !self.known.followed || self.known.resources[id] != cell.version() {
             // SAFETY: same contract.
-            self.add(
-                List::Resource,
-                self.core.catalog.resources[id].stable_name,
-                unsafe { &*cell.value::<T>() }.clone(),
-            );
+            let value = unsafe { &*cell.value::<T>() };
+            self.chain.value(value);
+            self.add(List::Resource, self.core.catalog.resources[id].stable_name, value.clone());
         }
     }
 
@@ -175,10 +231,11 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
             scratch.digest(&(hash, edge.source, edge.target, edge.serial, payload)).ok()
         });
         if digest.is_none() || digest != known.digest {
-            let (changes, now) = compare_edges(edges, known);
+            let (changes, now) = compare_edges(edges, known, self.known.followed);
             self.relations.push((id, KnownEdges { digest, ..now }));
             if !changes.is_empty() {
-                self.add(List::Relation, self.core.catalog.relations[id].stable_name, changes);
+                changes.bill_edges(&mut self.bill, self.core, id);
+                self.add_changes(List::Relation, self.core.catalog.relations[id].stable_name, changes);
             }
         }
     }

@@ -9,11 +9,12 @@ pub(crate) use gather::gather;
 pub use reader::DeltaReader;
 pub(crate) use reader::Replication;
 
+use super::budget::Bill;
 use super::document::{self, Codec, Codecs, List, Section, Sections};
 use super::unique::check_lists;
 use crate::lockstep::bounds::{Readable, Writable};
 use crate::storage::Storable;
-use crate::world::{Declared, Has, Lends, Locals, Visit, Visitor};
+use crate::world::{Core, Declared, Has, Lends, Locals, Visit, Visitor};
 use crate::{Component, Entity};
 use alloc::vec::Vec;
 use core::fmt;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// The key of the format version.
 const MARKER: &str = "delta";
 const ENTITIES: &str = "entities";
+const LINEAGE: &str = "lineage";
 
 /// A world whose components, resources, events, relations and `Local`s are all `Clone`, `Serialize`
 /// and `DeserializeOwned`. Wrap what is not in [`Transient`](crate::Transient).
@@ -45,11 +47,37 @@ impl<W> Replicate for W where
 struct Header {
     number: u64,
     tick: u64,
-    /// A zero for each block of 64 indices that no earlier delta reached. A delta pays so for the
-    /// memory that its ids take, and a forged one cannot ask for gigabytes in a few bytes.
+    /// A zero for each block of 64 indices that no earlier delta reached, and more if it takes them
+    /// to pay for the memory that the delta asks for.
     new_blocks: Vec<u8>,
     spawned: Vec<Entity>,
     despawned: Vec<Entity>,
+}
+
+impl Header {
+    /// The bill for the entities, to which the sections add theirs.
+    fn bill(&self) -> Bill {
+        let mut bill = Bill::default();
+        bill.bytes = self.new_blocks.len() as u64;
+        for &entity in &self.spawned {
+            let reach = bill.mention(entity) / 64 + 1;
+            bill.ids = bill.ids.max(reach);
+            bill.generations = bill.generations.max(if entity.generation() == 1 { 0 } else { reach });
+        }
+        bill.generations = bill.generations.max(self.despawned.last().map_or(0, |last| last.slot() / 64 + 1));
+        bill
+    }
+}
+
+/// A hash of all that a reader's deltas have held. Bytes, since not every format can hold a `u64`.
+type Fingerprint = [u8; 8];
+
+/// Ties a delta to those before it. One of format 1 has none, and gets zeros.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Lineage {
+    before: Fingerprint,
+    after: Fingerprint,
 }
 
 /// The section of a component, where `K` is an entity, or of a relation, where it is source and target.
@@ -73,12 +101,25 @@ impl<K, T> Changes<K, T> {
     }
 }
 
+impl<T> Changes<Entity, T> {
+    fn bill_values(&self, bill: &mut Bill, id: usize) {
+        bill.values(id, self.added.iter().chain(&self.changed).map(|(entity, _)| entity.slot()));
+    }
+}
+
+impl<T> Changes<Ends, T> {
+    fn bill_edges(&self, bill: &mut Bill, core: &Core, id: usize) {
+        bill.edges(core, id, self.added.iter().map(|&(ends, _)| ends));
+    }
+}
+
 /// The entities, components, edges and resources that differ from when a [`DeltaReader`] last asked.
 ///
 /// It comes from [`World::delta`](crate::World::delta), goes through any serde format, and brings a
 /// replica up to date with [`World::apply_delta`](crate::World::apply_delta). Lists ascend by index.
 pub struct Delta<W> {
     header: Header,
+    lineage: Lineage,
     sections: Sections,
     world: PhantomData<fn(W) -> W>,
 }
@@ -114,7 +155,8 @@ impl<W> Delta<W> {
         &self.header.despawned
     }
 
-    /// The entities that have a `T` now and had none, with the value.
+    /// The entities that got a `T`, with the value. One whose `T` was removed and inserted again is
+    /// also in [`removed`](Self::removed).
     #[must_use]
     pub fn added<T: Component>(&self) -> &[(Entity, T)]
     where
@@ -123,7 +165,7 @@ impl<W> Delta<W> {
         self.changes().map_or(&[], |changes| &changes.added)
     }
 
-    /// The entities that had a `T` before and whose `T` was changed, with the new value.
+    /// The entities that kept their `T` and whose `T` was changed, with the new value.
     #[must_use]
     pub fn changed<T: Component>(&self) -> &[(Entity, T)]
     where
@@ -132,7 +174,7 @@ impl<W> Delta<W> {
         self.changes().map_or(&[], |changes| &changes.changed)
     }
 
-    /// The entities that had a `T` and have none now, despawned ones included.
+    /// The entities that lost the `T` that they had, despawned ones included.
     #[must_use]
     pub fn removed<T: Component>(&self) -> &[Entity]
     where
@@ -162,7 +204,7 @@ impl<W> fmt::Debug for Delta<W> {
 
 impl<W> Serialize for Delta<W> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut all: Vec<(&str, &dyn Section)> = [(ENTITIES, &self.header as _)].into();
+        let mut all: Vec<(&str, &dyn Section)> = [(ENTITIES, &self.header as _), (LINEAGE, &self.lineage as _)].into();
         all.extend(self.sections.0.iter().map(|(key, section)| (key.as_str(), &**section as _)));
         document::write(serializer, MARKER, all.into_iter())
     }
@@ -172,14 +214,19 @@ impl<W> Serialize for Delta<W> {
 impl<'de, W: Replicate> Deserialize<'de> for Delta<W> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         check_lists::<W>();
-        let mut lister = Lister::<W>([(ENTITIES.into(), Codec::of::<Header>())].into(), PhantomData);
+        let mut lister = Lister::<W>(
+            [(ENTITIES.into(), Codec::of::<Header>()), (LINEAGE.into(), Codec::of::<Lineage>())].into(),
+            PhantomData,
+        );
         // SAFETY: this visitor touches no world.
         unsafe { W::visit(&mut lister, &mut Locals([].iter())) };
         let read =
             document::read(deserializer, MARKER, &|_| lister.0.clone()).and_then(|(_, mut sections, unknown)| {
                 document::refuse_unknown(unknown)?;
                 sections.require(ENTITIES)?;
-                Ok(Self { header: sections.take(ENTITIES).unwrap_or_default(), sections, world: PhantomData })
+                let (header, lineage) =
+                    (sections.take(ENTITIES).unwrap_or_default(), sections.take(LINEAGE).unwrap_or_default());
+                Ok(Self { header, lineage, sections, world: PhantomData })
             });
         read.map_err(de::Error::custom)
     }

@@ -1,6 +1,6 @@
 //! Says how to read the section of each type, for a load and for a save's check of itself.
 
-use super::{ENTITIES, GROUPS, TICK, VACANT};
+use super::{ENTITIES, GROUPS, PADDING, TICK, VACANT};
 use crate::lockstep::bounds::{Readable, Writable};
 use crate::lockstep::document::{Codec, Codecs, List};
 use crate::lockstep::names::Names;
@@ -30,6 +30,7 @@ fn untyped() -> Codecs<dyn Any> {
         (ENTITIES, Codec::any::<Entities<'_>>()),
         (VACANT, Codec::any::<Vacant>()),
         (GROUPS, Codec::any::<alloc::vec::Vec<Group<'_>>>()),
+        (PADDING, Codec::any::<alloc::vec::Vec<u8>>()),
     ];
     codecs.into_iter().map(|(key, codec)| (key.into(), codec)).collect()
 }

@@ -2,9 +2,10 @@
 
 use super::codecs::codecs;
 use super::succession::succeed;
-use super::{ENTITIES, GROUPS, MARKER, Persist, TICK, VACANT};
+use super::{ENTITIES, GROUPS, MARKER, PADDING, Persist, TICK, VACANT};
 use crate::Relation;
 use crate::lockstep::LoadError;
+use crate::lockstep::budget::{Account, Bill};
 use crate::lockstep::document::{Document, List};
 use crate::lockstep::edges::check_edges;
 use crate::lockstep::error::ensure;
@@ -32,7 +33,7 @@ pub(crate) fn load<'de, W: Persist, D: Deserializer<'de>, R>(
     deserializer: D,
     on_unknown: fn(Vec<String>) -> Result<R, LoadError>,
 ) -> Result<R, LoadError> {
-    let (core, unknown) = build::<W, D, R>(deserializer, on_unknown)?;
+    let (core, unknown) = build::<W, D, R>(deserializer, Core::of(world).replication.allowance, on_unknown)?;
     // SAFETY: `build` made a core of a `W`.
     unsafe { succeed(world, core) };
     Ok(unknown)
@@ -40,6 +41,7 @@ pub(crate) fn load<'de, W: Persist, D: Deserializer<'de>, R>(
 
 pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     deserializer: D,
+    allowance: u64,
     on_unknown: fn(Vec<String>) -> Result<R, LoadError>,
 ) -> Result<(Core, R), LoadError> {
     check_lists::<W>();
@@ -54,7 +56,7 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     }
     let mut unknown: Vec<_> = document.keys().cloned().collect();
     // A component without values still decides later ids, if a block is kept for spawns that have it.
-    let entities = sections.0.get(ENTITIES).and_then(|entities| entities.downcast_ref::<Entities<'_>>());
+    let entities = sections.get::<Entities<'_>>(ENTITIES);
     let kinds = entities.into_iter().flat_map(|entities| entities.kinds.iter().flatten());
     unknown.extend(kinds.map(|name| List::Component.key(name)).filter(|key| !codecs.contains_key(key)));
     unknown.sort_unstable();
@@ -63,12 +65,19 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     if let Some(key) = [TICK, ENTITIES, GROUPS].into_iter().find(|&key| !sections.0.contains_key(key)) {
         return Err(LoadError::missing(key));
     }
+    let mut bill = entities.map(Entities::bill).unwrap_or_default();
+    bill.bytes += sections.get::<Vec<u8>>(PADDING).map_or(0, Vec::len) as u64;
+    let visit = |core: &mut Core, sections: &mut Decoded, bill: Option<&mut Bill>| {
+        let mut loader = Loader { core, names: &names, sections, bill, result: Ok(()) };
+        // SAFETY: the core was made for a `W`.
+        unsafe { W::visit(&mut loader, &mut Locals(locals.iter())) };
+        loader.result
+    };
+    visit(&mut core, &mut sections, Some(&mut bill))?;
+    Account::default().check(&core, &bill, allowance).map_err(|cause| LoadError::inconsistent(ENTITIES, cause))?;
     sections.install(TICK, |tick| core.load_tick(tick))?;
     sections.install(ENTITIES, |entities| core.load_entities(&entities))?;
-    let mut loader = Loader { core: &mut core, names: &names, sections: &mut sections, result: Ok(()) };
-    // SAFETY: the core was made for a `W`.
-    unsafe { W::visit(&mut loader, &mut Locals(locals.iter())) };
-    loader.result?;
+    visit(&mut core, &mut sections, None)?;
     sections.0.entry(VACANT.into()).or_insert_with(|| Box::new(Vacant::default()));
     sections.install(VACANT, |vacant| core.load_vacant(&vacant))?;
     sections.install(GROUPS, |groups: Vec<_>| core.load_groups(&groups))?;
@@ -79,6 +88,10 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
 struct Decoded(BTreeMap<String, Box<dyn Any>>);
 
 impl Decoded {
+    fn get<S: Any>(&self, key: &str) -> Option<&S> {
+        self.0.get(key)?.downcast_ref()
+    }
+
     fn install<S: Any>(&mut self, key: &str, install: impl FnOnce(S) -> Result<(), String>) -> Result<(), LoadError> {
         let Some(section) = self.0.remove(key) else { return Ok(()) };
         let section = section.downcast().map_err(|_| String::from("it has another type"));
@@ -91,12 +104,14 @@ pub struct Loader<'a> {
     core: &'a mut Core,
     names: &'a Names,
     sections: &'a mut Decoded,
+    /// With this, it only adds up the memory that the sections ask for.
+    bill: Option<&'a mut Bill>,
     result: Result<(), LoadError>,
 }
 
 impl Loader<'_> {
     fn section<S: Any>(&mut self, key: String, action: impl FnOnce(&mut Core, &Names, S) -> Result<(), String>) {
-        if self.result.is_ok() {
+        if self.result.is_ok() && self.bill.is_none() {
             self.result = self.sections.install(&key, |section| action(self.core, self.names, section));
         }
     }
@@ -107,6 +122,11 @@ impl<T> Lends<T> for Loader<'_> {}
 impl<T: Storable> Visitor<T> for Loader<'_> {
     unsafe fn component(&mut self, id: usize) {
         let key = List::Component.key(self.core.catalog.components[id].stable_name);
+        if let Some(bill) = &mut self.bill
+            && let Some(saved) = self.sections.get::<Column<'_, T>>(&key)
+        {
+            saved.bill(bill, id);
+        }
         // SAFETY: same contract, and each column is visited once.
         self.section(key, |core, names, saved: Column<'_, T>| unsafe { core.load_column(names, id, saved) });
     }
@@ -141,6 +161,11 @@ impl<T: Storable> Visitor<T> for Loader<'_> {
         T: Relation,
     {
         let key = List::Relation.key(self.core.catalog.relations[id].stable_name);
+        if let Some(bill) = &mut self.bill
+            && let Some(saved) = self.sections.get::<record::Relation<'_, T>>(&key)
+        {
+            bill.edges(self.core, id, saved.edges.iter().map(|&(source, target, _)| (source, target)));
+        }
         // SAFETY: same contract. The edges are checked before they are linked, and the logs hold these items.
         self.section(key, |core, names, saved: record::Relation<'_, T>| unsafe {
             let ends = saved.edges.iter().map(|&(source, target, _)| (source, target));

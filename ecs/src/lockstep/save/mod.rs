@@ -1,5 +1,6 @@
 //! Saves. A load builds a whole new world, and only then takes the place of the running one.
 
+mod bill;
 mod codecs;
 mod column;
 mod entities;
@@ -10,6 +11,7 @@ mod write;
 pub(crate) use load::load;
 pub use write::Save;
 
+use super::budget::ALLOWANCE;
 use super::document::refuse_unknown;
 use crate::Snapshot;
 use crate::world::{Declared, Store, Visit};
@@ -24,6 +26,7 @@ const TICK: &str = "tick";
 const ENTITIES: &str = "entities";
 const VACANT: &str = "vacant";
 const GROUPS: &str = "groups";
+const PADDING: &str = "padding";
 
 /// A world whose components, resources, events, relations and `Local`s are all `Serialize` and
 /// `DeserializeOwned`. Wrap what is not in [`Transient`](crate::Transient).
@@ -55,7 +58,7 @@ impl<W: Persist> Serialize for Snapshot<W> {
 /// Reads a save, so that one can be a field of a larger file or message.
 impl<'de, W: Persist> Deserialize<'de> for Snapshot<W> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (core, ()) = load::build::<W, _, _>(deserializer, refuse_unknown).map_err(de::Error::custom)?;
+        let (core, ()) = load::build::<W, _, _>(deserializer, ALLOWANCE, refuse_unknown).map_err(de::Error::custom)?;
         Ok(Self(Box::new(Store(core, PhantomData))))
     }
 }

@@ -22,6 +22,7 @@ pub(super) unsafe fn succeed<W: Declared + for<'a> Visit<W, Succession<'a>>>(wor
     let new = Core::of_mut(world);
     let old = &mut replace(new, loaded);
     (new.wide, new.threads, new.running_at, new.has_chores) = (old.wide, old.threads, old.running_at, old.has_chores);
+    new.replication.allowance = old.replication.allowance;
     #[cfg(feature = "std")]
     swap(&mut new.inbox, &mut old.inbox);
     for (ours, theirs) in new.storage.sectors.iter_mut().zip(&old.storage.sectors) {

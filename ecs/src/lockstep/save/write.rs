@@ -1,7 +1,7 @@
 //! Turns a world into the sections of a save.
 
 use super::codecs::codecs;
-use super::{ENTITIES, GROUPS, MARKER, Persist, TICK, VACANT};
+use super::{ENTITIES, GROUPS, MARKER, PADDING, Persist, TICK, VACANT};
 use crate::lockstep::bounds::Writable;
 use crate::lockstep::document::{self, Codec, Codecs, List, Section, Source};
 use crate::lockstep::packed::{self, Writer};
@@ -57,6 +57,8 @@ fn write<'w, S: Serializer>(
     let mut all: Vec<(&str, &dyn Value)> = [(TICK, &state.core.tick as _), (ENTITIES, &entities as _)].into();
     all.extend(vacant.as_ref().map(|vacant| (VACANT, vacant as _)));
     all.push((GROUPS, &groups));
+    let padding = entities.padding(state.core);
+    all.extend(padding.as_ref().map(|zeros| (PADDING, zeros as _)));
     all.extend(typed.iter().map(|(key, section)| (key.as_str(), &**section)));
     let all: Vec<_> = all.into_iter().map(|(key, value)| (key, Borrowed(value, &codecs[key]))).collect();
     document::write(serializer, MARKER, all.iter().map(|(key, section)| (*key, section as _)))
