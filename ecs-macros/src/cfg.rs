@@ -4,23 +4,25 @@
 //! itself, one for each answer, with the predicate replaced by `true` or `false`. The compiler keeps
 //! one call, and the macro's parser only ever sees those two predicates.
 
-use crate::util::regroup;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use crate::util::{is, regroup};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
-use syn::Token;
 use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Token};
 
-/// `[cfg(..)]` or `[cfg_attr(.., ..)]` with its predicate rewritten; `None` for anything else.
-fn map_predicate(attribute: &Group, change: &mut impl FnMut(TokenStream) -> TokenStream) -> Option<TokenStream> {
-    let syn::MetaList { path, tokens, .. } = syn::parse2(attribute.stream()).ok()?;
-    if attribute.delimiter() != Delimiter::Bracket || !(path.is_ident("cfg") || path.is_ident("cfg_attr")) {
-        return None;
-    }
-    let mut tokens = tokens.into_iter();
-    let predicate = tokens.by_ref().take_while(|token| !matches!(token, TokenTree::Punct(p) if p.as_char() == ','));
-    let predicate = change(predicate.collect());
-    let rest: TokenStream = tokens.collect();
-    Some(if path.is_ident("cfg") { quote!(#path(#predicate)) } else { quote!(#path(#predicate, #rest)) })
+/// An attribute's content with each predicate of `cfg(..)` and of nested `cfg_attr(.., ..)` rewritten.
+fn map_attribute(content: TokenStream, change: &mut impl FnMut(TokenStream) -> TokenStream) -> TokenStream {
+    let list = syn::parse2::<syn::MetaList>(content.clone()).ok();
+    let Some(syn::MetaList { path, tokens, .. }) = list.filter(|it| is(&it.path, "cfg") || is(&it.path, "cfg_attr"))
+    else {
+        return map_predicates(content, change);
+    };
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let parts = tokens.split(|token| matches!(token, TokenTree::Punct(p) if p.as_char() == ','));
+    let mut parts = parts.map(|part| part.iter().cloned().collect::<TokenStream>());
+    let predicate = change(parts.next().unwrap_or_default());
+    let rest = parts.map(|part| map_attribute(part, change));
+    quote!(#path(#predicate #(, #rest)*))
 }
 
 /// Rewrites the predicate of every `#[cfg]` and `#[cfg_attr]`, at any depth.
@@ -30,9 +32,10 @@ fn map_predicates(tokens: TokenStream, change: &mut impl FnMut(TokenStream) -> T
         let is_attribute =
             std::mem::replace(&mut after_hash, matches!(&token, TokenTree::Punct(p) if p.as_char() == '#'));
         let TokenTree::Group(group) = &token else { return token };
-        match is_attribute.then(|| map_predicate(group, change)).flatten() {
-            Some(changed) => regroup(group, changed),
-            None => regroup(group, map_predicates(group.stream(), change)),
+        if is_attribute && group.delimiter() == Delimiter::Bracket {
+            regroup(group, map_attribute(group.stream(), change))
+        } else {
+            regroup(group, map_predicates(group.stream(), change))
         }
     };
     tokens.into_iter().map(map).collect()
@@ -56,28 +59,39 @@ pub fn split(input: &TokenStream, call: impl Fn(TokenStream) -> TokenStream) -> 
     Some(quote!(#[cfg(#open)] #yes #[cfg(not(#open))] #no))
 }
 
-/// The attributes that a settled `#[cfg_attr]` stands for; `None` for any other attribute.
-fn applied(attribute: &syn::Attribute) -> Option<Vec<syn::Attribute>> {
+/// The answer of a settled `#[cfg]` or `#[cfg_attr]`, and the attributes that follow it.
+fn settled(attribute: &Attribute, name: &str) -> Option<(bool, Vec<Attribute>)> {
     let parse = |input: ParseStream<'_>| {
-        let (holds, _): (syn::LitBool, Token![,]) = (input.parse()?, input.parse()?);
-        let listed = input.parse_terminated(syn::Meta::parse, Token![,])?.into_iter().filter(|_| holds.value);
-        Ok(listed.map(|meta| syn::Attribute { meta, ..attribute.clone() }).collect())
+        let (holds, _): (syn::LitBool, Option<Token![,]>) = (input.parse()?, input.parse()?);
+        let listed = input.parse_terminated(syn::Meta::parse, Token![,])?.into_iter();
+        Ok((holds.value, listed.map(|meta| Attribute { meta, ..attribute.clone() }).collect()))
     };
-    attribute.path().is_ident("cfg_attr").then(|| attribute.parse_args_with(parse).ok()).flatten()
+    is(attribute.path(), name).then(|| attribute.parse_args_with(parse).ok()).flatten()
 }
 
 /// Applies the settled `#[cfg_attr]`s of a list, removes its `#[cfg]`s, and tells whether all held.
-pub fn take(attributes: &mut Vec<syn::Attribute>) -> bool {
-    *attributes = attributes.drain(..).flat_map(|attribute| applied(&attribute).unwrap_or(vec![attribute])).collect();
-    let settled: Vec<_> = attributes.extract_if(.., |attribute| attribute.path().is_ident("cfg")).collect();
-    settled.iter().all(|attribute| attribute.parse_args::<syn::LitBool>().is_ok_and(|answer| answer.value))
+/// A malformed one stays, to be refused.
+pub fn take(attributes: &mut Vec<Attribute>) -> bool {
+    let mut enabled = true;
+    for attribute in std::mem::take(attributes) {
+        match (settled(&attribute, "cfg"), settled(&attribute, "cfg_attr")) {
+            (Some((holds, rest)), _) if rest.is_empty() => enabled &= holds,
+            (_, Some((true, mut applied))) => {
+                enabled &= take(&mut applied);
+                attributes.extend(applied);
+            }
+            (_, Some((false, _))) => {}
+            _ => attributes.push(attribute),
+        }
+    }
+    enabled
 }
 
 /// Reads the attributes of an entry, and tells whether it is enabled.
 pub fn enabled(input: ParseStream<'_>) -> syn::Result<bool> {
-    let mut attributes = input.call(syn::Attribute::parse_outer)?;
+    let mut attributes = input.call(Attribute::parse_outer)?;
     let enabled = take(&mut attributes);
-    match attributes.iter().find(|attribute| !attribute.path().is_ident("doc")) {
+    match attributes.iter().find(|attribute| !is(attribute.path(), "doc")) {
         Some(other) => Err(syn::Error::new_spanned(other, "only `#[cfg(..)]` can stand here")),
         None => Ok(enabled),
     }

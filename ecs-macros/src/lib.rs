@@ -2,8 +2,10 @@
 
 mod cfg;
 mod component;
+mod lints;
 mod root;
 mod schedule;
+mod scope;
 mod system;
 mod util;
 mod world;
@@ -46,10 +48,10 @@ pub fn derive_relation(input: TokenStream) -> TokenStream {
     component::relation::derive(&parse_macro_input!(input as DeriveInput)).into()
 }
 
-/// The type that names a tracked field, as in `Changed<field!(Transform.position)>`.
+/// The implementation of `ecs::field!`.
 #[proc_macro]
 pub fn field(input: TokenStream) -> TokenStream {
-    parse_macro_input!(input with component::field::expand).into()
+    component::field::expand(input.into()).into()
 }
 
 /// Makes a function a system. It stays an ordinary function, and gains a type of the same name,
@@ -62,7 +64,8 @@ pub fn field(input: TokenStream) -> TokenStream {
 /// | only `Res`, `ResMut`, `Local`, `Query`, `Commands`, `Spawner`, `Ctx`, `Relations`, `History`, readers and writers | once |
 /// | `&mut TheWorld` alone | once, with the whole world |
 ///
-/// A type parameter named `W` is filled in with the world that runs the system.
+/// A type parameter named `W` is filled in with the world that runs the system, unless the schedule
+/// gives it an argument.
 ///
 /// | In `#[system(..)]` | Meaning |
 /// |---|---|
@@ -83,47 +86,19 @@ pub fn filter(filters: TokenStream, item: TokenStream) -> TokenStream {
     system::filter(&filters.into(), item.into()).into()
 }
 
-/// Declares schedules, `Name { stage update { .. } }`, and sets, `set Name { .. }`.
-///
-/// | In a stage or a set | Meaning |
-/// |---|---|
-/// | `a -> b` | `a` runs before `b` |
-/// | `a, b` and `(a, b)` | no order; they must not conflict |
-/// | `a if cond`, `a if !cond` | asks a read-only system that returns `bool` |
-/// | `stage name in order { a, b }` | systems that conflict run in the listed order |
-///
-/// `if` binds tightest, then `->`, then `,`. Naming a system again in a stage adds order, not a run.
-/// `#[cfg]` can stand on any item, stage or entry.
+/// The implementation of `ecs::schedule!`.
 #[proc_macro]
 pub fn schedule(input: TokenStream) -> TokenStream {
     schedule::schedule(input.into()).into()
 }
 
-/// Declares a world, `struct Name { key: [..], .. }`, and checks its schedules.
-///
-/// | Key | Entries | Attributes of an entry, besides `#[cfg]` |
-/// |---|---|---|
-/// | `components` | components | `name("..")`, `limit(n)` for `Removed`, `on_add(f)`, `on_replace(f)`, `on_remove(f)` |
-/// | `resources` | `R`, which starts as its default, or `R = expression` | `name("..")` |
-/// | `events` | any `Send + Sync` types | `name("..")`, `limit(n)`, `external` |
-/// | `relations` | relations | `name("..")`, `limit(n)` for the edge logs |
-/// | `groups`, `sectors` | tuples of listed components | |
-/// | `include` | modules | |
-/// | `schedules` | schedules | |
-/// | `views` | schedules that only read, and stay out of snapshots, checksums and saves | |
-///
-/// The type implements `Default` and `Debug`, and `Clone` with `#[derive(Clone)]`. Its methods are on
-/// the trait `World`.
+/// The implementation of `ecs::world!`.
 #[proc_macro]
 pub fn world(input: TokenStream) -> TokenStream {
     world::world(input.into()).into()
 }
 
-/// Declares what a library needs of a world: `pub trait Name { components: [..], .. }`.
-///
-/// It takes the keys `components`, `resources`, `events`, `relations` and `include` of [`world!`].
-/// The trait is a bound for the library's systems, and a world gets all of it with `include: [Name]`.
-/// A module that is included twice counts once.
+/// The implementation of `ecs::module!`.
 #[proc_macro]
 pub fn module(input: TokenStream) -> TokenStream {
     world::module(input.into()).into()

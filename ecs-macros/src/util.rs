@@ -3,6 +3,8 @@
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+use syn::ext::IdentExt;
 
 /// Tokens as a person would write them, for messages.
 pub fn spelling(tokens: &impl ToTokens) -> String {
@@ -25,20 +27,35 @@ pub fn short_spelling(tokens: &impl ToTokens) -> String {
     pieces.iter().map(|piece| piece.trim_end_matches(is_name)).chain([last]).collect()
 }
 
-/// A hash that differs between any two expansions in a build.
+/// A hash that tells one expansion from others. Nothing unsafe relies on it.
 pub fn unique_key(name: &impl ToTokens) -> u64 {
     use std::sync::atomic::{AtomicU64, Ordering};
     static EXPANSIONS: AtomicU64 = AtomicU64::new(0);
-    let (site, mut hasher) = (proc_macro::Span::call_site(), DefaultHasher::new());
+    let (site, mut hasher) = (syn::spanned::Spanned::span(name).unwrap(), DefaultHasher::new());
     let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME", "CARGO_BIN_NAME"]
         .map(|key| std::env::var(key).ok());
     (package, site.file(), site.line(), site.column(), spelling(name)).hash(&mut hasher);
     // Two crates may compile the same file. The compiler links no two that agree in these arguments.
-    let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    let names_crate = |pair: &&[String]| pair[0] == "--crate-name" || pair[1].contains("metadata=");
-    arguments.windows(2).filter(names_crate).for_each(|pair| pair[1].hash(&mut hasher));
+    let names_crate = |pair: &&[String]| {
+        pair[0] == "--crate-name" || pair[1].contains("metadata=") || pair[1].starts_with("--crate-name=")
+    };
+    COMPILER_ARGUMENTS.windows(2).filter(names_crate).for_each(|pair| pair[1].hash(&mut hasher));
     EXPANSIONS.fetch_add(1, Ordering::Relaxed).hash(&mut hasher);
     hasher.finish()
+}
+
+/// The arguments of the program that runs the macro, with those that it reads from a `@file`.
+pub static COMPILER_ARGUMENTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let expand = |argument: String| match argument.strip_prefix('@').map(std::fs::read_to_string) {
+        Some(Ok(file)) => file.lines().map(str::to_owned).collect(),
+        _ => vec![argument],
+    };
+    std::env::args_os().flat_map(|argument| expand(argument.to_string_lossy().into_owned())).collect()
+});
+
+/// Whether a path is this one word, raw or not.
+pub fn is(path: &syn::Path, word: &str) -> bool {
+    path.get_ident().is_some_and(|name| name.unraw() == word)
 }
 
 /// A tuple of the items, nested where it would be longer than the library's tuples.
@@ -67,13 +84,17 @@ pub fn regroup(group: &Group, tokens: TokenStream) -> TokenTree {
     new.into()
 }
 
+/// Whether any token that is not a group passes the test, at any depth.
+pub fn any_token(tokens: TokenStream, test: &mut impl FnMut(&TokenTree) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => any_token(group.stream(), test),
+        other => test(&other),
+    })
+}
+
 pub fn mentions(tokens: &impl ToTokens, name: &syn::Ident) -> bool {
-    let mut found = false;
-    map_tokens(tokens.to_token_stream(), &mut |token| {
-        found |= matches!(&token, TokenTree::Ident(ident) if ident == name);
-        token
-    });
-    found
+    let name = name.unraw();
+    any_token(tokens.to_token_stream(), &mut |token| matches!(token, TokenTree::Ident(ident) if ident.unraw() == name))
 }
 
 /// A span that points at the user's tokens, but that lints still know as generated.
@@ -100,7 +121,7 @@ pub fn unwrapped(ty: &syn::Type) -> &syn::Type {
 
 /// The type argument of `Name<T>`.
 pub fn argument_of<'t>(ty: &'t syn::Type, name: &str) -> Option<&'t syn::Type> {
-    let segment = last_segment(ty).filter(|segment| segment.ident == name)?;
+    let segment = last_segment(ty).filter(|segment| segment.ident.unraw() == name)?;
     let syn::PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
     arguments
         .args

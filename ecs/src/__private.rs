@@ -5,12 +5,14 @@ pub use crate::query::{HasData, HasFilter};
 pub use crate::schedule::{Node, Plan, Planned, Schedule, Shape, Size, Stage, plan};
 pub use crate::storage::{ComponentInfo, Tracking};
 pub use crate::system::{Access, EdgeData, HasParam, Label, Param, Repeatable, Shareable, SystemInfo};
-pub use crate::world::{AnyWorld, Module, Nth};
 pub use crate::world::{Catalog, ComponentOptions, DefaultResource, EventInfo, LayoutInfo, RelationInfo, ResourceInfo};
 pub use crate::world::{Declared, Listable, Origin, Placed, Plans, Requirement, Sink, Store, place};
 pub use crate::world::{Formed, Parts, Several, Single};
+pub use crate::world::{Is, Module, Nth, confirm};
 pub use crate::world::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
-pub use ecs_macros::{module, schedule, world};
+/// A dependency of the user's may have this name.
+pub use core;
+pub use ecs_macros::{field, module, schedule, world};
 
 /// The outcome of the checks on a user's types, which stand in its argument.
 ///
@@ -56,6 +58,12 @@ pub trait Different {
 }
 
 impl<A, B> Different for Same<A, B> {}
+
+/// Implemented for `()` to mention a generic `T`, which the compiler then does not call dead.
+pub trait Used<T> {}
+
+/// Compiles if an exclusive system can take `W`.
+pub const fn whole<W: crate::world::Whole + ?Sized>() {}
 
 /// Compiles if a world can store `T`.
 pub const fn storable<T: crate::storage::Storable>() {}

@@ -49,6 +49,13 @@ impl<T> Guarded<T> {
 trait Opaque: Send + Sync {}
 impl<T: Send + Sync> Opaque for Guarded<T> {}
 
+/// A value that need not be `Sync`.
+#[repr(transparent)]
+struct Unshared<T>(T);
+
+// SAFETY: it has no methods, so a shared reference gives nothing. `Erased::cell` has its own contract.
+unsafe impl<T> Sync for Unshared<T> {}
+
 /// A boxed value whose type its users know from a constant id.
 pub struct Erased(Box<dyn Opaque>);
 
@@ -58,11 +65,16 @@ impl Erased {
         Self(Box::new(Guarded::new(value)))
     }
 
+    /// The same for a value that one thread uses at a time.
+    pub(crate) fn unshared<T: Send + 'static>(value: T) -> Self {
+        Self::new(Unshared(value))
+    }
+
     /// # Safety
-    /// `T` is the type that was given to [`Erased::new`].
+    /// `T` is the type that was boxed. Unless it is `Sync`, no other thread uses the value meanwhile.
     #[inline(always)]
     pub(crate) unsafe fn cell<T>(&self) -> &Guarded<T> {
-        // SAFETY: the box holds a `Guarded<T>`.
+        // SAFETY: the box holds a `Guarded<T>`, or a transparent wrapper of one.
         unsafe { &*(&raw const *self.0).cast() }
     }
 }

@@ -49,6 +49,7 @@ mod error;
 mod lock;
 #[cfg(feature = "serde")]
 mod lockstep;
+mod macros;
 mod opaque;
 #[cfg(feature = "parallel")]
 mod pool;
@@ -66,9 +67,12 @@ mod world;
 
 #[doc(hidden)]
 pub mod __private;
+/// How the derives and `#[system]` find this crate through the path that they were imported from.
+#[doc(hidden)]
+pub use crate as __ecs;
 
 pub use change::{Mut, Stamped, Tracked, Versioned};
-pub use ecs_macros::{Bundle, Component, Relation, field, filter, module, schedule, system, world};
+pub use ecs_macros::{Bundle, Component, Relation, filter, system};
 pub use entity::Entity;
 pub use error::Error;
 #[cfg(feature = "serde")]
@@ -101,5 +105,6 @@ pub mod prelude {
     pub use crate::{Bundle, Component, Entity, Hook, Mut, Transient, World};
     pub use crate::{Commands, Ctx, EventReader, EventWriter, History, Local, Removed, Res, ResMut, Spawner};
     pub use crate::{event_pending, every, resource_changed};
-    pub use ecs_macros::{field, filter, module, schedule, system, world};
+    pub use crate::{field, module, schedule, world};
+    pub use ecs_macros::{filter, system};
 }

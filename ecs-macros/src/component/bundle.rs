@@ -1,41 +1,54 @@
 //! Implements `Bundle`.
 
+use super::Derived;
+use crate::scope::Pins;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Error, Result, parse_quote};
 
 pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
-    let (ecs, name) = (crate::root::ecs(), &input.ident);
     let Data::Struct(data) = &input.data else {
-        return Err(Error::new_spanned(name, "a bundle is a struct of components; for an enum, derive `Component`"));
+        let message = "a bundle is a struct of components; for an enum, derive `Component`";
+        return Err(Error::new_spanned(&input.ident, message));
     };
-    let (types, members): (Vec<_>, _) = (data.fields.iter().map(|field| &field.ty).collect(), data.fields.members());
-    let mut generics = super::with_world(&super::storable(input));
-    let bounds = types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: #ecs::Bundle<__W>) });
+    let Derived { scope, ty, generics, allowed } = Derived::new(input);
+    let (ecs, private, core) = (&scope.ecs, &scope.private, &scope.core);
+    let [world, any, undropped] = ["__W", "__T", "ABundleCannotImplementDrop"].map(|name| scope.name(name));
+    let (mut generics, mut pins) = (super::with_world(&generics, &world), Pins::new(&scope));
+    let types: Vec<_> = data.fields.iter().map(|field| pins.project(&field.ty, &generics, &ty, &world)).collect();
+    let bounds = types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: #ecs::Bundle<#world>) });
     generics.make_where_clause().predicates.extend(bounds);
-    let ((impl_generics, _, where_clause), (own_generics, type_generics, own_bounds)) =
+    let ((impl_generics, _, where_clause), (own_generics, _, own_bounds)) =
         (generics.split_for_impl(), input.generics.split_for_impl());
+    let members = data.fields.members().map(|member| super::member(&member));
+    let values: Vec<_> = (0..types.len()).map(|position| scope.variable(position)).collect();
+    let (sink, pins) = (scope.variable("sink"), pins.items);
     Ok(quote! {
-        #[automatically_derived]
-        impl #own_generics #ecs::__private::Formed for #name #type_generics #own_bounds {
-            type Form = #ecs::__private::Several;
-        }
-
-        // Its `drop` would run, and could panic, while an entity has only some of its components.
+        #allowed
         const _: () = {
-            trait ABundleCannotImplementDrop {}
-            impl<__T: ::core::ops::Drop> ABundleCannotImplementDrop for __T {}
-            impl #own_generics ABundleCannotImplementDrop for #name #type_generics #own_bounds {}
-        };
+            #pins
 
-        #[automatically_derived]
-        unsafe impl #impl_generics #ecs::__private::Parts<__W, #ecs::__private::Several> for #name #type_generics #where_clause {
-            const IDS: #ecs::__private::Access = #ecs::__private::Access::All(&[#(<#types as #ecs::Bundle<__W>>::IDS),*]);
-
-            #[inline(always)]
-            fn put_parts(self, __sink: &mut impl #ecs::__private::Sink<__W>) {
-                #(<#types as #ecs::Bundle<__W>>::put(self.#members, __sink);)*
+            #[automatically_derived]
+            impl #own_generics #private::Formed for #ty #own_bounds {
+                type Form = #private::Several;
             }
-        }
+
+            // Its `drop` would run, and could panic, while an entity has only some of its components.
+            trait #undropped {}
+            impl<#any: #core::ops::Drop> #undropped for #any {}
+            impl #own_generics #undropped for #ty #own_bounds {}
+
+            #[automatically_derived]
+            unsafe impl #impl_generics #private::Parts<#world, #private::Several> for #ty #where_clause {
+                const IDS: #private::Access = #private::Access::All(&[#(<#types as #ecs::Bundle<#world>>::IDS),*]);
+
+                #[inline(always)]
+                fn put_parts(self, #sink: &mut impl #private::Sink<#world>) {
+                    // The pattern proves that no later attribute gave the struct other fields.
+                    let Self { #(#members: #values),* } = self;
+                    #(<#types as #ecs::Bundle<#world>>::put(#values, #sink);)*
+                }
+            }
+        };
     })
 }

@@ -1,73 +1,118 @@
 //! Implements `Component`.
 
+use super::Derived;
 use super::parse::Options;
-use crate::util::at;
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::{DeriveInput, parse_quote};
+use crate::lints::generated;
+use crate::scope::Scope;
+use crate::util::{at, is, mentions, spelling};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{DeriveInput, Generics, parse_quote};
 
 pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
-    let (ecs, name) = (crate::root::ecs(), &input.ident);
+    let Derived { scope, ty, mut generics, allowed } = Derived::new(input);
+    let Scope { ecs, private, core, .. } = &scope;
     let Options { compare, versioned, stamped, requires, tracked } = options;
     let compared = *compare || !tracked.is_empty();
 
-    let (mut generics, check) = super::stored(input);
-    if compared && !generics.params.is_empty() {
-        let equality = compare.then(|| quote!(+ ::core::cmp::PartialEq));
-        generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::clone::Clone #equality));
-    }
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let implement = |what: TokenStream, body: TokenStream| quote!(#[automatically_derived] impl #impl_generics #what #name #type_generics #where_clause { #body });
+    let mut output = bound(&scope, &ty, options, &mut generics);
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    let implement = |what: TokenStream, body: TokenStream| quote!(#[automatically_derived] impl #impl_generics #what for #ty #where_clause { #body });
 
-    let (fields, parts) = (tracked.len(), 1..=tracked.len());
-    let field_names = tracked.iter().map(|(member, _)| crate::util::spelling(member).replace("r#", ""));
+    let fields = tracked.len();
+    let field_names = tracked.iter().map(|(member, _)| spelling(member).replace("r#", ""));
     let tracking = (compared || *versioned || *stamped).then(|| {
         quote! {
-            const TRACKING: #ecs::__private::Tracking =
-                #ecs::__private::Tracking { compare: #compare, versioned: #versioned, stamped: #stamped, fields: #fields, field_names: &[#(#field_names),*] };
+            const TRACKING: #private::Tracking = #private::Tracking {
+                compare: #compare, versioned: #versioned, stamped: #stamped, fields: #fields, field_names: &[#(#field_names),*]
+            };
         }
     });
-    let comparison = compared.then(|| {
-        let whole = compare.then(|| quote_spanned!(at(name)=> 0 => <Self as ::core::cmp::PartialEq>::eq(self, __other),));
-        let arms = tracked.iter().zip(parts.clone()).map(|((member, _), part)| {
-            quote_spanned!(at(member)=> #part => ::core::cmp::PartialEq::eq(&self.#member, &__other.#member),)
-        });
-        quote_spanned! {at(name)=>
-            const CLONE: ::core::option::Option<fn(&Self) -> Self> = ::core::option::Option::Some(::core::clone::Clone::clone);
-
-            #[inline]
-            fn same_part(&self, __other: &Self, __part: ::core::primitive::usize) -> ::core::primitive::bool {
-                match __part { #whole #(#arms)* _ => false }
-            }
-        }
-    });
-    let mut output = implement(quote!(#ecs::Component for), quote!(#tracking #comparison));
-    output.extend(implement(quote!(#ecs::__private::Formed for), quote!(type Form = #ecs::__private::Single;)));
-    output.extend(versioned.then(|| implement(quote!(#ecs::Versioned for), quote!())));
-    output.extend(stamped.then(|| implement(quote!(#ecs::Stamped for), quote!())));
+    let comparison = compared.then(|| comparison(&scope, input, options));
+    output.extend(implement(quote!(#ecs::Component), quote!(#tracking #comparison)));
+    output.extend(implement(quote!(#private::Formed), quote!(type Form = #private::Single;)));
+    output.extend(versioned.then(|| implement(quote!(#ecs::Versioned), quote!())));
+    output.extend(stamped.then(|| implement(quote!(#ecs::Stamped), quote!())));
     if !tracked.is_empty() {
         // A misspelled field makes the compiler suggest the right one, and print this name.
-        let numbers = format_ident!("TrackedFieldsOf{name}", span = Span::call_site());
-        let names: Vec<_> = tracked.iter().map(|(member, _)| super::field::name(member)).collect();
-        let visibilities = tracked.iter().map(|(_, visibility)| visibility);
+        let numbers = scope.name(&format!("TrackedFieldsOf{}", input.ident.unraw()));
+        let names: Vec<_> = tracked.iter().map(|(member, _)| generated(&super::field::name(member))).collect();
+        let (visibilities, parts) = (tracked.iter().map(|(_, field)| &field.vis), 1..=fields);
         let body = quote!(type Numbers = #numbers; const NUMBERS: #numbers = #numbers { #(#names: #parts),* };);
-        output.extend(quote! {
-            #[allow(dead_code, non_snake_case, unreachable_pub, unnameable_types)]
-            pub struct #numbers { #(#visibilities #names: ::core::primitive::usize),* }
-        });
-        output.extend(implement(quote!(#ecs::__private::TrackedFields for), body));
+        output.extend(quote!(pub struct #numbers { #(#visibilities #names: #core::primitive::usize),* }));
+        output.extend(implement(quote!(#private::TrackedFields), body));
     }
 
-    let mut generics = super::with_world(&generics);
-    let bounds = requires.iter().map(|required| -> syn::WherePredicate { parse_quote!(__W: #ecs::Has<#required>) });
+    let world = scope.name("__W");
+    let mut generics = super::with_world(&generics, &world);
+    let bounds = requires.iter().map(|required| -> syn::WherePredicate { parse_quote!(#world: #ecs::Has<#required>) });
     generics.make_where_clause().predicates.extend(bounds);
+    for required in requires.iter().filter(|ty| input.generics.type_params().any(|param| mentions(ty, &param.ident))) {
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(#required: #ecs::Component + #core::default::Default));
+    }
     let (impl_generics, _, where_clause) = generics.split_for_impl();
-    let requirements = requires.iter().map(|ty| quote_spanned!(at(ty)=> #ecs::__private::Requirement::of::<#ty>()));
+    let requirements = requires.iter().map(|ty| quote_spanned!(at(ty)=> #private::Requirement::of::<#ty>()));
     output.extend(quote! {
         #[automatically_derived]
-        impl #impl_generics #ecs::__private::Listable<__W> for #name #type_generics #where_clause {
-            const REQUIRED: &'static [#ecs::__private::Requirement<__W>] = &[#(#requirements),*];
+        impl #impl_generics #private::Listable<#world> for #ty #where_clause {
+            const REQUIRED: &'static [#private::Requirement<#world>] = &[#(#requirements),*];
         }
     });
-    quote!(const _: () = { #check #output };)
+    quote!(#allowed const _: () = { #output };)
+}
+
+/// Adds the bounds that the options need. A type without parameters gets an item instead, which
+/// checks it once for all implementations.
+fn bound(scope: &Scope, ty: &TokenStream, options: &Options, generics: &mut Generics) -> TokenStream {
+    let Scope { private, core, .. } = scope;
+    if generics.params.is_empty() {
+        let checked = scope.name("__Checked");
+        let own = quote!(<fn(&'static ()) -> Self as #private::Returns<#checked>>::Type);
+        generics.make_where_clause().predicates.push(parse_quote!(#own: #core::marker::Send + #core::marker::Sync));
+        return quote!(type #checked = #private::Checked<{ #private::storable::<#ty>(); true }>;);
+    }
+    let types = generics.type_params().map(|param| &param.ident);
+    let parameters: Vec<_> = types.chain(generics.const_params().map(|param| &param.ident)).cloned().collect();
+    let bounds = &mut generics.make_where_clause().predicates;
+    if options.compare || !options.tracked.is_empty() {
+        let equality = options.compare.then(|| quote!(+ #core::cmp::PartialEq));
+        bounds.push(parse_quote!(Self: #core::clone::Clone #equality));
+    }
+    for ty in options.tracked.iter().map(|(_, field)| &field.ty) {
+        if parameters.iter().any(|name| mentions(ty, name)) {
+            bounds.push(parse_quote!(#ty: #core::cmp::PartialEq));
+        }
+    }
+    TokenStream::new()
+}
+
+fn comparison(scope: &Scope, input: &DeriveInput, options: &Options) -> TokenStream {
+    let (core, name, other, part) = (&scope.core, &input.ident, scope.variable("other"), scope.variable("part"));
+    let is_packed = input.attrs.iter().any(|it| is(it.path(), "repr") && mentions(it, &parse_quote!(packed)));
+    let whole =
+        options.compare.then(|| quote_spanned!(at(name)=> 0 => <Self as #core::cmp::PartialEq>::eq(self, #other),));
+    let arms = options.tracked.iter().zip(1_usize..).map(|((member, _), number)| {
+        let (span, member) = (at(member), super::member(member));
+        // A packed field cannot be borrowed, and need not be `Copy`, so it is moved out of a clone.
+        let [ours, theirs] = [quote_spanned!(span=> self), quote!(#other)].map(|value| {
+            if is_packed {
+                quote_spanned!(span=> &{ #core::clone::Clone::clone(#value).#member })
+            } else {
+                quote_spanned!(span=> &#value.#member)
+            }
+        });
+        quote_spanned!(span=> #number => #core::cmp::PartialEq::eq(#ours, #theirs),)
+    });
+    quote_spanned! {at(name)=>
+        const CLONE: #core::option::Option<fn(&Self) -> Self> = #core::option::Option::Some(#core::clone::Clone::clone);
+
+        #[inline]
+        fn same_part(&self, #other: &Self, #part: #core::primitive::usize) -> #core::primitive::bool {
+            match #part { #whole #(#arms)* _ => false }
+        }
+    }
 }

@@ -1,7 +1,9 @@
 //! Reads `#[component(..)]`.
 
+use crate::util::is;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Data, DeriveInput, Error, Member, Result, Token, Type, Visibility};
+use syn::{Attribute, Data, DeriveInput, Error, Field, Member, Result, Token, Type};
 
 #[derive(Default)]
 pub struct Options {
@@ -9,18 +11,18 @@ pub struct Options {
     pub versioned: bool,
     pub stamped: bool,
     pub requires: Vec<Type>,
-    pub tracked: Vec<(Member, Visibility)>,
+    pub tracked: Vec<(Member, Field)>,
 }
 
 fn ours(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
-    attributes.iter().filter(|attribute| attribute.path().is_ident("component"))
+    attributes.iter().filter(|attribute| is(attribute.path(), "component"))
 }
 
 pub fn options(input: &DeriveInput) -> Result<Options> {
     let mut options = Options::default();
     for attribute in ours(&input.attrs) {
         attribute.parse_nested_meta(|meta| {
-            match meta.path.get_ident().map(ToString::to_string).as_deref() {
+            match meta.path.get_ident().map(|name| name.unraw().to_string()).as_deref() {
                 Some("compare") => options.compare = true,
                 Some("versioned") => options.versioned = true,
                 Some("stamped") => options.stamped = true,
@@ -44,12 +46,11 @@ pub fn options(input: &DeriveInput) -> Result<Options> {
             for (field, member) in data.fields.iter().zip(data.fields.members()) {
                 for attribute in ours(&field.attrs) {
                     let unknown = "unknown option; a field takes `#[component(track)]`";
-                    attribute.parse_nested_meta(|meta| {
-                        meta.path.is_ident("track").then_some(()).ok_or(meta.error(unknown))
-                    })?;
+                    attribute
+                        .parse_nested_meta(|meta| is(&meta.path, "track").then_some(()).ok_or(meta.error(unknown)))?;
                 }
                 if ours(&field.attrs).next().is_some() {
-                    options.tracked.push((member, field.vis.clone()));
+                    options.tracked.push((member, field.clone()));
                 }
             }
         }

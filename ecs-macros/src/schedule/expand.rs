@@ -1,50 +1,56 @@
 //! Gives a schedule or a set a type that describes it to any world.
 
 use super::parse::{Body, Item, Node};
+use crate::lints::{allowed_with_item, generated};
+use crate::scope::{Pins, Scope};
 use crate::util::{at, short_spelling, spelling, tuple, unique_key};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::HashMap;
 use syn::Path;
+use syn::ext::IdentExt;
 
 struct Shapes<'i> {
-    private: TokenStream,
+    scope: &'i Scope,
+    pins: Pins<'i>,
     /// Every mention, in the order in which the planner meets them.
-    mentions: Vec<&'i Path>,
+    mentions: Vec<TokenStream>,
     /// The instances of generic systems by their short spelling, each with its arguments in full.
-    namesakes: HashMap<String, Vec<(&'i Path, String)>>,
+    namesakes: HashMap<String, Vec<(TokenStream, String)>>,
 }
 
 impl<'i> Shapes<'i> {
     fn named(&mut self, path: &'i Path) -> TokenStream {
         let position = self.mentions.len();
-        self.mentions.push(path);
-        let (arguments, private, name) = (self.arguments(path), &self.private, spelling(path));
-        quote_spanned!(at(path)=> #private::Shape::Named(#name, #arguments, __mentions.member(#position, __count)))
+        let ty = self.pins.alias(path);
+        let (arguments, private, name) = (self.arguments(path, &ty), &self.scope.private, spelling(path));
+        self.mentions.push(ty);
+        let [mentions, count] = ["mentions", "count"].map(|name| self.scope.variable(name));
+        quote_spanned!(at(path)=> #private::Shape::Named(#name, #arguments, #mentions.member(#position, #count)))
     }
 
     /// The text that tells an instance from others, if its accesses do not. It leaves out modules,
     /// unless they are all that parts it from an earlier one, as in `f::<a::T>` and `f::<b::T>`.
-    fn arguments(&mut self, path: &'i Path) -> TokenStream {
+    fn arguments(&mut self, path: &Path, ty: &TokenStream) -> TokenStream {
         let Some(last) = path.segments.last().filter(|last| !last.arguments.is_empty()) else { return quote!("") };
         let (short, full) = (short_spelling(&last.arguments), spelling(&last.arguments));
         let namesakes = self.namesakes.entry(format!("{}{short}", last.ident)).or_default();
         if namesakes.iter().all(|(_, known)| *known != full) {
-            namesakes.push((path, full.clone()));
+            namesakes.push((ty.clone(), full.clone()));
         }
         if namesakes.len() == 1 {
             return quote!(#short);
         }
-        let (private, others) = (&self.private, namesakes.iter().map(|(other, _)| other));
+        let (private, others) = (&self.scope.private, namesakes.iter().map(|(other, _)| other));
         let texts = std::iter::once(&short).chain(namesakes.iter().skip(1).map(|(_, text)| text));
         quote!({
             use #private::Different as _;
-            #(if <#private::Same<#path, #others>>::YES { #texts } else)* { #full }
+            #(if <#private::Same<#ty, #others>>::YES { #texts } else)* { #full }
         })
     }
 
     fn of(&mut self, node: &'i Node) -> TokenStream {
-        let private = self.private.clone();
+        let private = &self.scope.private;
         match node {
             Node::Named(path) => self.named(path),
             Node::Chain(parts) | Node::Unordered(parts) => {
@@ -60,10 +66,9 @@ impl<'i> Shapes<'i> {
     }
 }
 
-pub fn item(Item { attributes, visibility, name, body, error }: &Item) -> TokenStream {
-    let ecs = crate::root::ecs();
-    let private = quote!(#ecs::__private);
-    let mut shapes = Shapes { private: private.clone(), mentions: Vec::new(), namesakes: HashMap::new() };
+pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &Item) -> TokenStream {
+    let private = &scope.private;
+    let mut shapes = Shapes { scope, pins: Pins::new(scope), mentions: Vec::new(), namesakes: HashMap::new() };
     let (implemented, constant, value) = match body {
         Body::Set(node) => {
             let shape = shapes.of(node);
@@ -71,7 +76,7 @@ pub fn item(Item { attributes, visibility, name, body, error }: &Item) -> TokenS
         }
         Body::Stages(stages) => {
             let stages = stages.iter().map(|stage| {
-                let (name, in_order, shape) = (stage.name.to_string(), stage.in_order, shapes.of(&stage.body));
+                let (name, in_order, shape) = (stage.name.unraw().to_string(), stage.in_order, shapes.of(&stage.body));
                 quote!(#private::Stage { name: #name, in_order: #in_order, shape: #shape })
             });
             (quote!(Schedule), quote!(STAGES: &'static [#private::Stage]), quote!(&[#(#stages),*]))
@@ -80,26 +85,34 @@ pub fn item(Item { attributes, visibility, name, body, error }: &Item) -> TokenS
     // One bound for each mention would make the compiler's work quadratic in their number.
     let (mentions, count) = (tuple(&shapes.mentions), shapes.mentions.len());
     let error = error.as_ref().map(syn::Error::to_compile_error);
+    let (allowed, pins, own) = (allowed_with_item(attributes), shapes.pins.items, generated(name));
+    let [w, v] = ["__W", "__V"].map(|name| scope.name(name));
+    let [all, len, visitor, locals] = ["mentions", "count", "visitor", "locals"].map(|name| scope.variable(name));
     quote! {
         #error
         #(#attributes)*
-        #[allow(dead_code)]
-        #visibility struct #name;
+        #visibility struct #own;
 
-        #[automatically_derived]
-        unsafe impl<__W> #private::#implemented<__W> for #name where #mentions: #private::Node<__W> {
-            const #constant = {
-                let (__mentions, __count) = (&<#mentions as #private::Node<__W>>::SHAPE, #count);
-                #value
-            };
-        }
+        #allowed
+        const _: () = {
+            let _: #name;
+            #pins
 
-        #[automatically_derived]
-        unsafe impl<__W, __V> #private::Visit<__W, __V> for #name where #mentions: #private::Visit<__W, __V> {
-            #[inline]
-            unsafe fn visit(__visitor: &mut __V, __locals: &mut #private::Locals<'_>) {
-                unsafe { <#mentions as #private::Visit<__W, __V>>::visit(__visitor, __locals) }
+            #[automatically_derived]
+            unsafe impl<#w> #private::#implemented<#w> for #name where #mentions: #private::Node<#w> {
+                const #constant = {
+                    let (#all, #len) = (&<#mentions as #private::Node<#w>>::SHAPE, #count);
+                    #value
+                };
             }
-        }
+
+            #[automatically_derived]
+            unsafe impl<#w, #v> #private::Visit<#w, #v> for #name where #mentions: #private::Visit<#w, #v> {
+                #[inline]
+                unsafe fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
+                    unsafe { <#mentions as #private::Visit<#w, #v>>::visit(#visitor, #locals) }
+                }
+            }
+        };
     }
 }

@@ -1,6 +1,7 @@
 //! The grammar of schedules and sets. `if` binds tightest, then `->`, then `,`.
 
 use crate::cfg::enabled;
+use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Ident, Path, Result, Token, Visibility, braced, parenthesized, token};
 
@@ -45,6 +46,7 @@ impl Parse for Items {
         while !input.is_empty() {
             let mut attributes = input.call(Attribute::parse_outer)?;
             let (enabled, visibility) = (crate::cfg::take(&mut attributes), input.parse()?);
+            crate::lints::relax(&mut attributes);
             let is_set = input.peek2(Ident) && input.parse::<Option<keyword::set>>()?.is_some();
             if !input.peek2(token::Brace) {
                 return Err(input.error("expected `Name { stage update { .. } }` or `set Name { .. }`"));
@@ -70,7 +72,7 @@ fn set(name: &Ident, input: ParseStream<'_>) -> Result<Node> {
     let mut open = vec![&body];
     while let Some(node) = open.pop() {
         match node {
-            Node::Named(path) if path.is_ident(name) => {
+            Node::Named(path) if crate::util::is(path, &name.unraw().to_string()) => {
                 return Err(Error::new_spanned(path, format!("the set `{name}` contains itself; remove this")));
             }
             Node::Named(_) => {}
@@ -96,7 +98,7 @@ fn stages(input: ParseStream<'_>) -> Result<Vec<Stage>> {
         let content;
         braced!(content in input);
         let body = list(&content)?;
-        if enabled && stages.iter().any(|stage| stage.name == name) {
+        if enabled && stages.iter().any(|stage| stage.name.unraw() == name.unraw()) {
             return Err(Error::new_spanned(
                 &name,
                 format!("there are two stages named `{name}`; rename or merge them"),

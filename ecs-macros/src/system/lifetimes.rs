@@ -3,12 +3,13 @@
 use crate::util::{map_tokens, mentions};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, WherePredicate, parse_quote};
 
 /// The tokens with each lifetime parameter of `generics` made `'static`.
 pub fn outliving(generics: &Generics, tokens: &impl ToTokens) -> TokenStream {
     let mut in_lifetime = false;
-    let is_own = |name: &Ident| generics.lifetimes().any(|param| param.lifetime.ident == *name);
+    let is_own = |name: &Ident| generics.lifetimes().any(|param| param.lifetime.ident.unraw() == name.unraw());
     map_tokens(tokens.to_token_stream(), &mut |token| {
         let is_name = std::mem::replace(&mut in_lifetime, matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''));
         match token {
@@ -38,7 +39,7 @@ pub fn without_lifetimes(own: &Generics) -> Generics {
         for name in named.collect::<Vec<_>>() {
             predicate.lifetimes.get_or_insert_default().lifetimes.push(parse_quote!(#name));
         }
-        generics.make_where_clause().predicates.push(predicate.into());
+        generics.make_where_clause().predicates.push(WherePredicate::Type(predicate));
     }
     generics
 }

@@ -1,12 +1,12 @@
 //! Reads a system's options, parameters and filters, and takes their attributes off the function.
 
-use crate::util::last_segment;
-use proc_macro2::TokenStream;
+use crate::util::{is, last_segment};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Expr, FnArg, ItemFn, LitStr, Pat, Result, Token, Type};
+use syn::{Attribute, Error, Expr, FnArg, GenericParam, ItemFn, LitStr, Pat, Result, Token, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -23,6 +23,20 @@ pub enum Role {
 
 const ROLES: [(&str, Role); 4] =
     [("read", Role::Read), ("write", Role::Write), ("edge", Role::Edge), ("target", Role::Target)];
+
+/// The parameters whose type arguments are all listed in the world, and so have ids.
+pub const NAMING_LISTED: [&str; 10] = [
+    "Query",
+    "Res",
+    "ResMut",
+    "EventReader",
+    "EventWriter",
+    "Removed",
+    "History",
+    "Relations",
+    "AddedEdges",
+    "RemovedEdges",
+];
 
 pub struct Param {
     pub role: Role,
@@ -62,7 +76,7 @@ impl System {
 }
 
 pub fn is_named(attribute: &Attribute, name: &str) -> bool {
-    attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
+    attribute.path().segments.last().is_some_and(|segment| segment.ident.unraw() == name)
 }
 
 fn take(attributes: &mut Vec<Attribute>, wanted: impl Fn(&Attribute) -> bool) -> Vec<Attribute> {
@@ -86,17 +100,35 @@ fn names(pattern: &Pat) -> String {
     }
 }
 
+/// The path of `ecs`, which stands in brackets before the options if the macro called itself, and the options.
+pub fn root(options: TokenStream) -> (TokenStream, TokenStream) {
+    let mut tokens = options.clone().into_iter();
+    match tokens.next() {
+        Some(TokenTree::Group(path)) if path.delimiter() == Delimiter::Bracket => (path.stream(), tokens.collect()),
+        _ => (crate::root::ecs(), options),
+    }
+}
+
 pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
     // Every attribute comes off before the first error, so that the compiler adds none of its own.
     let own_filters = take(&mut function.attrs, |attribute| is_named(attribute, "filter"));
+    for mut param in std::mem::take(&mut function.sig.generics.params) {
+        let attributes = match &mut param {
+            GenericParam::Lifetime(param) => &mut param.attrs,
+            GenericParam::Type(param) => &mut param.attrs,
+            GenericParam::Const(param) => &mut param.attrs,
+        };
+        if crate::cfg::take(attributes) {
+            function.sig.generics.params.push(param);
+        }
+    }
     let mut params = Vec::new();
     for mut input in std::mem::take(&mut function.sig.inputs) {
         if let FnArg::Typed(typed) = &mut input {
             if !crate::cfg::take(&mut typed.attrs) {
                 continue;
             }
-            let roles =
-                take(&mut typed.attrs, |attribute| ROLES.iter().any(|(name, _)| attribute.path().is_ident(name)));
+            let roles = take(&mut typed.attrs, |attribute| ROLES.iter().any(|(name, _)| is(attribute.path(), name)));
             params.push((
                 roles,
                 take(&mut typed.attrs, |attribute| is_named(attribute, "filter")),
@@ -110,11 +142,11 @@ pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
     let mut system = System { filters: filters(&own_filters)?, ..System::default() };
     for (roles, own_filters, ty, names) in params {
         let role = match &roles[..] {
-            [] if last_segment(&ty).is_some_and(|segment| segment.ident == "Entity") => Role::Entity,
+            [] if last_segment(&ty).is_some_and(|segment| segment.ident.unraw() == "Entity") => Role::Entity,
             [] => Role::Other,
             [attribute] => {
                 attribute.meta.require_path_only()?;
-                ROLES.iter().find(|(name, _)| attribute.path().is_ident(name)).map_or(Role::Other, |&(_, role)| role)
+                ROLES.iter().find(|(name, _)| is(attribute.path(), name)).map_or(Role::Other, |&(_, role)| role)
             }
             [_, second, ..] => {
                 return Err(Error::new_spanned(second, "a parameter takes one attribute; `#[write]` can also read"));
@@ -123,11 +155,11 @@ pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
         system.params.push(Param { role, names, ty, filters: filters(&own_filters)? });
     }
     syn::meta::parser(|meta| {
-        if meta.path.is_ident("parallel") {
+        if is(&meta.path, "parallel") {
             system.grain = Some(quote!(64));
             if meta.input.peek(syn::token::Paren) {
                 meta.parse_nested_meta(|inner| {
-                    if !inner.path.is_ident("grain") {
+                    if !is(&inner.path, "grain") {
                         return Err(inner.error("unknown option; write `parallel(grain = 16)`"));
                     }
                     let grain: Expr = inner.value()?.parse()?;
@@ -135,7 +167,7 @@ pub fn system(options: TokenStream, function: &mut ItemFn) -> Result<System> {
                     Ok(())
                 })?;
             }
-        } else if meta.path.is_ident("name") {
+        } else if is(&meta.path, "name") {
             system.name = Some(meta.value()?.parse()?);
         } else {
             return Err(

@@ -1,8 +1,9 @@
 //! The mistakes that a system's tokens show. Those that need types are left to traits and the planner.
 
-use super::parse::{Param, Role, System};
+use super::parse::{NAMING_LISTED, Param, Role, System};
 use crate::util::{argument_of, last_segment, referent, spelling, unwrapped};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{Error, GenericArgument, ItemFn, PathArguments, Result, ReturnType, Type, parse_quote};
 
 fn refuse<T>(tokens: impl ToTokens, message: String) -> Result<T> {
@@ -13,6 +14,7 @@ fn refuse<T>(tokens: impl ToTokens, message: String) -> Result<T> {
 pub fn system(function: &ItemFn, mut system: System) -> Result<System> {
     signature(function, &system)?;
     let name = &function.sig.ident;
+    system.params.iter().try_for_each(|param| by_value(name, param))?;
     if system.exclusive().is_none() {
         system.params.iter().try_for_each(|param| parameter(name, param))?;
     }
@@ -53,7 +55,7 @@ fn signature(function: &ItemFn, system: &System) -> Result<()> {
         let advice = "remove `async`, and bring in the results of other tasks with a `CommandSender` or events";
         return refuse(token, format!("`{name}` is `async`, but a system runs to its end within a tick; {advice}"));
     }
-    if let Some(token) = &signature.unsafety {
+    if let syn::Safety::Unsafe(token) = &signature.safety {
         return refuse(
             token,
             format!("a schedule cannot keep the contract of `unsafe fn {name}`; use an `unsafe` block inside it"),
@@ -97,6 +99,18 @@ fn signature(function: &ItemFn, system: &System) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a reference to one of the library's parameters. No world has type arguments.
+fn by_value(name: &syn::Ident, Param { role, ty, .. }: &Param) -> Result<()> {
+    let Type::Reference(reference) = unwrapped(ty) else { return Ok(()) };
+    let mut known = NAMING_LISTED.iter().chain(&["Commands", "Spawner", "Local", "Ctx"]);
+    if *role != Role::Other || !known.any(|known| argument_of(&reference.elem, known).is_some()) {
+        return Ok(());
+    }
+    let (written, value) = (spelling(ty), spelling(&reference.elem));
+    let binding = if reference.mutability.is_some() { "mut x" } else { "x" };
+    refuse(ty, format!("`{name}` takes `{written}`, but a system gets it by value; write `{binding}: {value}`"))
+}
+
 fn parameter(name: &syn::Ident, Param { role, ty, .. }: &Param) -> Result<()> {
     let written = spelling(ty);
     if written.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "impl") {
@@ -114,7 +128,7 @@ fn parameter(name: &syn::Ident, Param { role, ty, .. }: &Param) -> Result<()> {
         );
     }
     let Some((component, mutable)) = referent(ty) else {
-        let is_plain = |wrapper| last_segment(ty).is_some_and(|segment| segment.ident == wrapper);
+        let is_plain = |wrapper| last_segment(ty).is_some_and(|segment| segment.ident.unraw() == wrapper);
         return match role {
             Role::Read | Role::Write if ["Res", "ResMut", "Local", "Query", "Entity"].into_iter().any(is_plain) => {
                 refuse(
@@ -176,7 +190,7 @@ fn complete(name: &syn::Ident, filter: &mut Type, candidates: &[&Type]) -> Resul
         Type::Path(path) => path.path.segments.last_mut().expect("a path has a segment"),
         _ => return Ok(()),
     };
-    let word = segment.ident.clone();
+    let word = segment.ident.unraw();
     match &mut segment.arguments {
         PathArguments::AngleBracketed(arguments) if word == "Or" => {
             arguments.args.iter_mut().try_for_each(|argument| {

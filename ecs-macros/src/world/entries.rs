@@ -1,7 +1,8 @@
 //! What `world!` and `module!` both generate from their lists.
 
 use super::parse::{Declaration, Entry, LISTS, List, Summary};
-use crate::util::{at, short_spelling};
+use crate::scope::{Pins, Scope};
+use crate::util::at;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
@@ -32,17 +33,18 @@ impl List {
 
 impl Entry {
     /// The constant description of this entry in `world`.
-    pub fn info(&self, list: List, module: &str, world: &TokenStream, ecs: &TokenStream) -> TokenStream {
-        let (ty, name, span) = (&self.ty, short_spelling(&self.ty), at(&self.ty));
+    pub fn info(&self, list: List, module: &str, world: &TokenStream, scope: &Scope) -> TokenStream {
+        let Scope { ecs, core, .. } = scope;
+        let (ty, name, span) = (&self.ty, &self.label, at(&self.ty));
         let stable_name = self.name.as_ref().map_or_else(|| name.clone(), syn::LitStr::value);
         let named = self.name.is_some();
         let origin = quote!(#ecs::__private::Origin { module: #module, named: #named });
-        let limit = self.limit.as_ref().map_or(quote!(::core::primitive::usize::MAX), |limit| quote!(#limit));
+        let limit = self.limit.as_ref().map_or(quote!(#core::primitive::usize::MAX), |limit| quote!(#limit));
         match list {
             List::Components => {
                 let [on_add, on_replace, on_remove] = self.hooks.each_ref().map(|hook| match hook {
-                    Some(hook) => quote_spanned!(at(hook)=> ::core::option::Option::Some(#hook)),
-                    None => quote!(::core::option::Option::None),
+                    Some(hook) => quote_spanned!(at(hook)=> #core::option::Option::Some(#hook)),
+                    None => quote!(#core::option::Option::None),
                 });
                 quote_spanned! {span=>
                     #ecs::__private::ComponentInfo::listed::<#world, #ty>(#ecs::__private::ComponentOptions {
@@ -71,18 +73,30 @@ impl Entry {
 }
 
 impl Declaration {
+    /// Gives each type that a macro makes a name, and returns the items that do so.
+    pub fn pin(&mut self, scope: &Scope) -> TokenStream {
+        let entries = self.lists.iter_mut().flatten().map(|entry| &mut entry.ty);
+        let members = self.groups.iter_mut().chain(&mut self.sectors).flat_map(|layout| &mut layout.members);
+        let mut pins = Pins::new(scope);
+        for ty in entries.chain(members).chain(self.schedules.iter_mut().map(|schedule| &mut schedule.ty)) {
+            *ty = syn::Type::Verbatim(pins.alias(ty));
+        }
+        pins.items
+    }
+
     /// Each module that is included, directly or not, once. The types name a stand-in world, `__Any`.
-    pub fn modules(&self, ecs: &TokenStream) -> Vec<Included> {
+    pub fn modules(&self, scope: &Scope) -> Vec<Included> {
+        let (ecs, any) = (&scope.ecs, scope.name("__Any"));
         let mut modules: Vec<Included> = Vec::new();
         for (path, summaries) in self.includes.iter().zip(&self.summaries) {
             for (position, summary) in summaries.iter().enumerate() {
                 if modules.iter().all(|known| known.summary.key != summary.key) {
-                    let direct = quote_spanned!(at(path)=> <__Any as #path>::__List);
-                    let nth = quote_spanned!(at(path)=> #ecs::__private::Nth<#INCLUDED, #position, __Any>);
+                    let direct = quote_spanned!(at(path)=> <#any as #path>::__List);
+                    let nth = quote_spanned!(at(path)=> #ecs::__private::Nth<#INCLUDED, #position, #any>);
                     modules.push(Included {
                         summary: summary.clone(),
                         list: quote_spanned!(at(path)=> <#direct as #nth>::Type),
-                        bounds: quote!(__Any: #path, #direct: #nth),
+                        bounds: quote!(#any: #path, #direct: #nth),
                     });
                 }
             }
@@ -101,18 +115,20 @@ impl Declaration {
 
 /// Implements `Visit` for `target` by visiting `parts` in order.
 pub fn visit(
-    ecs: &TokenStream,
+    scope: &Scope,
     generics: &TokenStream,
     world: &TokenStream,
     target: &TokenStream,
     parts: &[TokenStream],
 ) -> TokenStream {
-    let visit = quote!(#ecs::__private::Visit<#world, __V>);
+    let (ecs, v, visitor, locals) =
+        (&scope.ecs, scope.name("__V"), scope.variable("visitor"), scope.variable("locals"));
+    let visit = quote!(#ecs::__private::Visit<#world, #v>);
     quote! {
         #[automatically_derived]
-        unsafe impl<#generics __V> #visit for #target where #(#parts: #visit),* {
-            unsafe fn visit(__visitor: &mut __V, __locals: &mut #ecs::__private::Locals<'_>) {
-                #(unsafe { <#parts as #visit>::visit(__visitor, __locals) };)*
+        unsafe impl<#generics #v> #visit for #target where #(#parts: #visit),* {
+            unsafe fn visit(#visitor: &mut #v, #locals: &mut #ecs::__private::Locals<'_>) {
+                #(unsafe { <#parts as #visit>::visit(#visitor, #locals) };)*
             }
         }
     }

@@ -1,12 +1,15 @@
 //! Generates a world: its type, an id for each listed type, its catalog and its plans.
 
 use super::entries::{Included, visit};
-use super::parse::{Declaration, LISTS, List};
-use crate::util::{at, short_spelling, unique_key};
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use super::parse::{Declaration, LISTS, Layout, List, Schedule};
+use crate::lints::allowed_with_item;
+use crate::scope::Scope;
+use crate::util::{at, is};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Path, Token, Type};
+use syn::{Attribute, Path, Token};
 
 /// An entry of the world itself or of a module.
 struct Listed {
@@ -17,64 +20,67 @@ struct Listed {
 
 struct Generator<'d> {
     declaration: &'d Declaration,
-    ecs: TokenStream,
-    private: TokenStream,
+    scope: &'d Scope,
+    ecs: &'d TokenStream,
+    private: &'d TokenStream,
+    core: &'d TokenStream,
     world: TokenStream,
+    catalog: Ident,
 }
 
-pub fn world(declaration: &Declaration) -> TokenStream {
-    let (ecs, name) = (crate::root::ecs(), &declaration.name);
-    let generator = Generator { declaration, private: quote!(#ecs::__private), ecs, world: quote!(#name) };
-    let Generator { ecs, private, world, .. } = &generator;
+pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
+    let pins = declaration.pin(scope);
+    let (declaration, name, Scope { ecs, private, core, .. }) = (&declaration, &declaration.name, scope);
+    let generator =
+        Generator { declaration, scope, ecs, private, core, world: quote!(#name), catalog: scope.name("__CATALOG") };
 
     let lists = LISTS.map(|list| generator.list(list));
-    let (definition, ids, catalog) = (generator.definition(), generator.ids(&lists), generator.catalog(&lists));
+    let ((definition, clone), ids, catalog) =
+        (generator.definition(), generator.ids(&lists), generator.catalog(&lists));
     let (plans, plan_names): (Vec<_>, Vec<_>) = (0..declaration.schedules.len()).map(|id| generator.plan(id)).unzip();
     let mut parts = declaration.visited(ecs);
-    parts.extend(declaration.modules(ecs).into_iter().map(|module| module.list));
-    parts.extend(declaration.schedules.iter().filter(|(_, is_view)| !is_view).map(|(ty, _)| quote!(#ty)));
-    let visit = visit(ecs, &quote!(), world, world, &parts);
-    let (key, stand_in) = (unique_key(name), (!declaration.includes.is_empty()).then(|| generator.stand_in()));
+    parts.extend(declaration.modules(scope).into_iter().map(|module| module.list));
+    parts.extend(declaration.schedules.iter().filter(|it| !it.is_view).map(|Schedule { ty, .. }| quote!(#ty)));
+    let visit = visit(scope, &quote!(), &generator.world, &generator.world, &parts);
+    let stand_in = (!declaration.includes.is_empty()).then(|| generator.stand_in());
+    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone, &plan_names));
     quote! {
         #definition
 
+        #allowed
         #[allow(long_running_const_eval)]
         const _: () = {
-            const __KEY: ::core::primitive::u64 = #key;
+            #pins
             #stand_in
             #ids
             #catalog
             #(#plans)*
             #visit
-
-            unsafe impl #private::Declared for #name {
-                const KEY: ::core::primitive::u64 = __KEY;
-                const CATALOG: &'static #private::Catalog = __CATALOG;
-                const PLANS: &'static [&'static #private::Plan] = &[#(#plan_names),*];
-            }
+            #traits
         };
     }
 }
 
-/// Fails the build, at `place`, if `message` has a text.
-fn report(message: &TokenStream, place: &impl syn::spanned::Spanned) -> TokenStream {
-    quote_spanned! {at(place)=>
-        const _: () = if let ::core::option::Option::Some(__text) = #message.text() { ::core::panic!("{}", __text) };
-    }
-}
-
 impl Generator<'_> {
+    /// Fails the build, at `place`, if `message` has a text.
+    fn report(&self, message: &TokenStream, place: &impl syn::spanned::Spanned) -> TokenStream {
+        let (core, text) = (self.core, self.scope.variable("text"));
+        quote_spanned! {at(place)=>
+            const _: () = if let #core::option::Option::Some(#text) = #message.text() { #core::panic!("{}", #text) };
+        }
+    }
+
     fn list(&self, list: List) -> Vec<Listed> {
-        let Self { declaration, ecs, private, world } = self;
-        let (number, (_, _, constant)) = (list as usize, list.names());
+        let Self { declaration, scope, private, world, .. } = self;
+        let (number, (_, _, constant), any) = (list as usize, list.names(), scope.name("__Any"));
         let own = declaration.lists[number].iter().map(|entry| {
             let ty = &entry.ty;
-            Listed { ty: quote!(#ty), info: entry.info(list, "", world, ecs), external: entry.external }
+            Listed { ty: quote!(#ty), info: entry.info(list, "", world, scope), external: entry.external }
         });
         let mut listed: Vec<_> = own.collect();
-        for Included { summary, list: module, .. } in declaration.modules(ecs) {
+        for Included { summary, list: module, .. } in declaration.modules(scope) {
             listed.extend((0..summary.lengths[number]).map(|position| Listed {
-                ty: quote_spanned!(at(&module)=> <#module as #private::Nth<#number, #position, __Any>>::Type),
+                ty: quote_spanned!(at(&module)=> <#module as #private::Nth<#number, #position, #any>>::Type),
                 info: quote!(<#module as #private::Module<#world>>::#constant[#position]),
                 external: list == List::Events && summary.external.contains(&position),
             }));
@@ -84,41 +90,55 @@ impl Generator<'_> {
 
     /// A world that meets the bounds of every module, and has no values to misuse.
     fn stand_in(&self) -> TokenStream {
-        let Self { ecs, private, .. } = self;
-        let has = LISTS.map(|list| list.names().0);
+        let Self { scope, ecs, private, core, .. } = self;
+        let (has, [any, t], it) =
+            (LISTS.map(|list| list.names().0), ["__Any", "__T"].map(|name| scope.name(name)), scope.variable("world"));
         quote! {
-            #[allow(unnameable_types, unreachable_pub)]
-            pub enum __Any {}
+            pub enum #any {}
 
-            unsafe impl #private::Declared for __Any {
-                const KEY: ::core::primitive::u64 = 0;
-                const CATALOG: &'static #private::Catalog = #private::AnyWorld::CATALOG;
+            unsafe impl #private::Declared for #any {
+                const CATALOG: &'static #private::Catalog = #private::Catalog::EMPTY;
                 const PLANS: &'static [&'static #private::Plan] = &[];
+                fn __store(#it: &Self) -> &#private::Store<Self> { match *#it {} }
+                fn __store_mut(#it: &mut Self) -> &mut #private::Store<Self> { match *#it {} }
             }
-            #(unsafe impl<__T> #ecs::#has<__T> for __Any { const ID: ::core::primitive::usize = 0; })*
-            unsafe impl<__T> #ecs::HasExternal<__T> for __Any {}
+            #(unsafe impl<#t> #ecs::#has<#t> for #any { const ID: #core::primitive::usize = 0; })*
+            unsafe impl<#t> #ecs::HasExternal<#t> for #any {}
         }
     }
 
-    /// The struct. `Clone` is implemented on request, and `Debug` and `Default` always are.
-    fn definition(&self) -> TokenStream {
+    /// The struct, and where it asks for `Clone` if it does.
+    fn definition(&self) -> (TokenStream, Option<Span>) {
         let (Self { private, world, .. }, visibility) = (self, &self.declaration.visibility);
         let mut clone = None;
         let attributes = self.declaration.attributes.iter().map(|attribute: &Attribute| {
             let parse = Punctuated::<Path, Token![,]>::parse_terminated;
-            let Some(Ok(derives)) = attribute.path().is_ident("derive").then(|| attribute.parse_args_with(parse))
-            else {
+            let Some(Ok(derives)) = is(attribute.path(), "derive").then(|| attribute.parse_args_with(parse)) else {
                 return quote!(#attribute);
             };
-            let is = |path: &Path, name: &str| path.segments.last().is_some_and(|segment| segment.ident == name);
+            let is = |path: &Path, name: &str| path.segments.last().is_some_and(|last| last.ident.unraw() == name);
             clone = clone.or(derives.iter().find(|path| is(path, "Clone")).map(at));
             let others = derives.iter().filter(|path| !["Clone", "Debug", "Default"].iter().any(|name| is(path, name)));
             quote!(#[derive(#(#others),*)])
         });
-        let attributes: Vec<_> = attributes.collect();
+        let definition = quote! {
+            #(#attributes)*
+            #[repr(transparent)]
+            #visibility struct #world {
+                __store: #private::Store<#world>,
+            }
+        };
+        (definition, clone)
+    }
+
+    /// An attribute may have removed or changed the struct. `default` compiles only if the type of
+    /// that name has a `Store` and no other field, which is all that `Declared` promises of it.
+    fn traits(&self, clone: Option<Span>, plans: &[Ident]) -> TokenStream {
+        let Self { scope, private, core, world, catalog, .. } = self;
+        let (it, formatter) = (scope.variable("world"), scope.variable("formatter"));
         let clone = clone.map(|span| {
             quote_spanned! {span=>
-                impl ::core::clone::Clone for #world {
+                impl #core::clone::Clone for #world {
                     fn clone(&self) -> Self {
                         Self { __store: #private::copy::<#world>(&self.__store) }
                     }
@@ -126,31 +146,34 @@ impl Generator<'_> {
             }
         });
         quote! {
-            #(#attributes)*
-            #[repr(transparent)]
-            #visibility struct #world {
-                __store: #private::Store<#world>,
+            unsafe impl #private::Declared for #world {
+                const CATALOG: &'static #private::Catalog = #catalog;
+                const PLANS: &'static [&'static #private::Plan] = &[#(#plans),*];
+                #[inline(always)]
+                fn __store(#it: &Self) -> &#private::Store<Self> { &#it.__store }
+                #[inline(always)]
+                fn __store_mut(#it: &mut Self) -> &mut #private::Store<Self> { &mut #it.__store }
             }
 
             #clone
 
-            impl ::core::default::Default for #world {
+            impl #core::default::Default for #world {
                 fn default() -> Self {
-                    Self { __store: ::core::default::Default::default() }
+                    Self { __store: <#private::Store<Self> as #core::default::Default>::default() }
                 }
             }
 
-            impl ::core::fmt::Debug for #world {
-                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    ::core::fmt::Debug::fmt(&self.__store, __f)
+            impl #core::fmt::Debug for #world {
+                fn fmt(&self, #formatter: &mut #core::fmt::Formatter<'_>) -> #core::fmt::Result {
+                    #core::fmt::Debug::fmt(&self.__store, #formatter)
                 }
             }
         }
     }
 
     fn id(&self, has: &TokenStream, ty: &TokenStream, id: usize) -> TokenStream {
-        let Self { ecs, world, .. } = self;
-        quote_spanned!(at(ty)=> unsafe impl #ecs::#has<#ty> for #world { const ID: ::core::primitive::usize = #id; })
+        let Self { ecs, core, world, .. } = self;
+        quote_spanned!(at(ty)=> unsafe impl #ecs::#has<#ty> for #world { const ID: #core::primitive::usize = #id; })
     }
 
     fn ids(&self, lists: &[Vec<Listed>; 4]) -> TokenStream {
@@ -171,7 +194,7 @@ impl Generator<'_> {
         for (has, layouts) in [(quote!(HasGroup), &declaration.groups), (quote!(HasSector), &declaration.sectors)] {
             // One that is listed twice gets the message about two owners alone.
             let mut seen = std::collections::HashSet::new();
-            let tuples = layouts.iter().map(|members| quote!((#(#members,)*))).enumerate();
+            let tuples = layouts.iter().map(|Layout { members, .. }| quote!((#(#members,)*))).enumerate();
             output.extend(
                 tuples.filter(|(_, tuple)| seen.insert(tuple.to_string())).map(|(id, tuple)| self.id(&has, &tuple, id)),
             );
@@ -180,50 +203,57 @@ impl Generator<'_> {
     }
 
     fn catalog(&self, lists: &[Vec<Listed>; 4]) -> TokenStream {
-        let Self { declaration, ecs, private, world } = self;
+        let Self { declaration, scope, ecs, private, world, catalog, .. } = self;
+        let [all_relations, all_groups, all_sectors, placed] =
+            ["__RELATIONS", "__GROUPS", "__SECTORS", "__PLACED"].map(|name| scope.name(name));
         let [components, resources, events, relations] =
             lists.each_ref().map(|list| list.iter().map(|listed| &listed.info).collect::<Vec<_>>());
-        let markers = (0..relations.len()).map(|id| quote!(__RELATIONS[#id].markers[0], __RELATIONS[#id].markers[1]));
+        let markers =
+            (0..relations.len()).map(|id| quote!(#all_relations[#id].markers[0], #all_relations[#id].markers[1]));
         let columns = components.len() + 2 * relations.len();
-        let layout = |members: &Vec<Type>| {
-            let name = short_spelling(&quote!((#(#members),*)));
+        let layout = |Layout { members, label: name }: &Layout| {
             let ids = members.iter().map(|ty| quote_spanned!(at(ty)=> <#world as #ecs::Has<#ty>>::ID));
             quote!(#private::LayoutInfo { name: #name, columns: &[#(#ids),*] })
         };
         let (groups, sectors) = (declaration.groups.iter().map(layout), declaration.sectors.iter().map(layout));
-        let (name, report) = (declaration.name.to_string(), report(&quote!(__PLACED.error), &declaration.name));
+        let (name, report) =
+            (declaration.name.unraw().to_string(), self.report(&quote!(#placed.error), &declaration.name));
+        let summaries = declaration.modules(scope).into_iter().map(|Included { summary, list, .. }| {
+            let (lengths, external) = (summary.lengths, summary.external);
+            quote!(#private::confirm::<#world, #list>([#(#lengths),*], &[#(#external),*]);)
+        });
         quote! {
-            const __RELATIONS: &[#private::RelationInfo] = &[#(#relations),*];
-            const __GROUPS: &[#private::LayoutInfo] = &[#(#groups),*];
-            const __SECTORS: &[#private::LayoutInfo] = &[#(#sectors),*];
-            const __PLACED: &#private::Placed<#columns> = &#private::place([#(#components,)* #(#markers),*], __GROUPS, __SECTORS);
+            #(#summaries)*
+            const #all_relations: &[#private::RelationInfo] = &[#(#relations),*];
+            const #all_groups: &[#private::LayoutInfo] = &[#(#groups),*];
+            const #all_sectors: &[#private::LayoutInfo] = &[#(#sectors),*];
+            const #placed: &#private::Placed<#columns> = &#private::place([#(#components,)* #(#markers),*], #all_groups, #all_sectors);
             #report
-            const __CATALOG: &#private::Catalog = &#private::Catalog {
+            const #catalog: &#private::Catalog = &#private::Catalog {
                 name: #name,
-                key: __KEY,
-                components: &__PLACED.components,
+                components: &#placed.components,
                 resources: &[#(#resources),*],
                 events: &[#(#events),*],
-                relations: __RELATIONS,
-                groups: __GROUPS,
-                sectors: __SECTORS,
+                relations: #all_relations,
+                groups: #all_groups,
+                sectors: #all_sectors,
             };
         }
     }
 
     /// The constants that plan a schedule, and the name of the last. They are not generic, so
     /// `cargo check` evaluates them.
-    fn plan(&self, id: usize) -> (TokenStream, proc_macro2::Ident) {
-        let Self { declaration, ecs, private, world } = self;
-        let (ty, is_view) = &declaration.schedules[id];
+    fn plan(&self, id: usize) -> (TokenStream, Ident) {
+        let Self { declaration, scope, ecs, private, world, catalog, .. } = self;
+        let Schedule { ty, label: name, is_view } = &declaration.schedules[id];
         let [stages, size, planned, plan] =
-            ["STAGES", "SIZE", "PLANNED", "PLAN"].map(|name| format_ident!("__{name}_{id}"));
-        let (name, report) = (short_spelling(ty), report(&quote!(#planned.error), ty));
+            ["STAGES", "SIZE", "PLANNED", "PLAN"].map(|name| scope.name(&format!("__{name}_{id}")));
+        let (context, report) = (scope.name("__C"), self.report(&quote!(#planned.error), ty));
         let constants = quote_spanned! {at(ty)=>
             const #stages: &[#private::Stage] = <#ty as #private::Schedule<#world>>::STAGES;
             const #size: #private::Size = #private::Size::of(#stages);
             const #planned: &#private::Planned<{ #size.steps }, { #size.words }> =
-                &#private::plan::<{ #size.steps }, { #size.words }, { #size.uses }, { __CATALOG.data() }>(__CATALOG, #stages, #is_view);
+                &#private::plan::<{ #size.steps }, { #size.words }, { #size.uses }, { #catalog.data() }>(#catalog, #stages, #is_view);
             #report
             const #plan: &#private::Plan = &#planned.plan(#name, #id);
 
@@ -231,7 +261,7 @@ impl Generator<'_> {
                 const PLAN: &'static #private::Plan = #plan;
             }
 
-            unsafe impl<__C> #ecs::Runs<#ty, __C> for #world where #ty: #private::Visit<#world, #private::Lent<__C>> {
+            unsafe impl<#context> #ecs::Runs<#ty, #context> for #world where #ty: #private::Visit<#world, #private::Lent<#context>> {
                 const PLAN: &'static #private::Plan = #private::plan_of::<Self, #ty>();
             }
         };

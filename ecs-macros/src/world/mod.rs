@@ -8,6 +8,7 @@ mod expand;
 mod module;
 mod parse;
 
+use crate::scope::Scope;
 use parse::{Declaration, Form};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -21,17 +22,25 @@ pub fn module(input: TokenStream) -> TokenStream {
     declare(input, Form::Module, &quote!(module), module::module)
 }
 
-fn declare(input: TokenStream, form: Form, name: &TokenStream, expand: fn(&Declaration) -> TokenStream) -> TokenStream {
-    let ecs = crate::root::ecs();
-    if let Some(calls) = crate::cfg::split(&input, |input| quote!(#ecs::__private::#name! { #input })) {
+fn declare(
+    whole: TokenStream,
+    form: Form,
+    name: &TokenStream,
+    expand: fn(&Scope, Declaration) -> TokenStream,
+) -> TokenStream {
+    let (ecs, input) = crate::root::split(whole.clone());
+    if let Some(calls) = crate::cfg::split(&whole, |whole| quote!(#ecs::__private::#name! { #whole })) {
         return calls;
     }
     match (|input: ParseStream<'_>| parse::declaration(input, form)).parse2(input.clone()) {
         Err(error) => error.into_compile_error(),
         Ok(None) => TokenStream::new(),
         Ok(Some(declaration)) => match declaration.includes.get(declaration.summaries.len()) {
-            Some(next) => quote!(#next! { [#ecs::__private::#name] #input }),
-            None => declaration.errors.iter().map(syn::Error::to_compile_error).chain([expand(&declaration)]).collect(),
+            Some(next) => quote!(#next! { [#ecs::__private::#name] #whole }),
+            None => {
+                let errors: TokenStream = declaration.errors.iter().map(syn::Error::to_compile_error).collect();
+                [errors, expand(&Scope::new(ecs, &input), declaration)].into_iter().collect()
+            }
         },
     }
 }

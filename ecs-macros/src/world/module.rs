@@ -2,38 +2,51 @@
 
 use super::entries::{INCLUDED, Included, visit};
 use super::parse::{Declaration, LISTS, List, Summary};
+use crate::lints::{allowed_with_item, generated, generated_span};
+use crate::scope::Scope;
 use crate::util::unique_key;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Visibility;
 use syn::ext::IdentExt;
 
-pub fn module(declaration: &Declaration) -> TokenStream {
-    let Declaration { attributes, visibility, name, lists, includes, .. } = declaration;
-    let ecs = crate::root::ecs();
-    let private = quote!(#ecs::__private);
+/// What a world must implement to have the module's trait.
+fn bounds(ecs: &TokenStream, declaration: &Declaration) -> TokenStream {
+    let (includes, mut bounds) = (&declaration.includes, Vec::new());
+    for list in LISTS {
+        let (has, ..) = list.names();
+        bounds.extend(declaration.lists[list as usize].iter().map(|entry| {
+            let ty = &entry.ty;
+            if entry.external { quote!(#ecs::HasExternal<#ty>) } else { quote!(#ecs::#has<#ty>) }
+        }));
+    }
+    quote!(#ecs::World #(+ #includes)* #(+ #bounds)*)
+}
 
-    let mut bounds = vec![quote!(#ecs::World)];
-    bounds.extend(includes.iter().map(|path| quote!(#path)));
+pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
+    let Scope { ecs, private, core, .. } = scope;
+    let (bounds, pins) = (bounds(ecs, &declaration), declaration.pin(scope));
+    let Declaration { attributes, visibility, name, lists, .. } = &declaration;
+    let [w, t, any, own_list, entry] = ["__W", "__T", "__Any", "__List", "__Entry"].map(|name| scope.name(name));
+
     let (mut entries, mut constants) = (Vec::new(), Vec::new());
     for list in LISTS {
-        let (has, _, constant) = list.names();
+        let (_, _, constant) = list.names();
         for (position, entry) in lists[list as usize].iter().enumerate() {
             let ty = &entry.ty;
-            bounds.push(if entry.external { quote!(#ecs::HasExternal<#ty>) } else { quote!(#ecs::#has<#ty>) });
             entries.push((list as usize, position, quote!(#ty), quote!()));
         }
         let info = format_ident!("{}Info", ["Component", "Resource", "Event", "Relation"][list as usize]);
         let infos =
-            lists[list as usize].iter().map(|entry| entry.info(list, &name.unraw().to_string(), &quote!(__W), &ecs));
+            lists[list as usize].iter().map(|entry| entry.info(list, &name.unraw().to_string(), &quote!(#w), scope));
         constants.push(quote!(const #constant: &'static [#private::#info] = &[#(#infos),*];));
     }
 
     let events = lists[List::Events as usize].iter().enumerate();
     let external = events.filter(|(_, event)| event.external).map(|(position, _)| position).collect();
     let own = Summary { key: unique_key(name), lengths: lists.each_ref().map(Vec::len), external };
-    let mut modules = declaration.modules(&ecs);
-    modules.push(Included { summary: own.clone(), list: quote!(__List), bounds: quote!() });
+    let mut modules = declaration.modules(scope);
+    modules.push(Included { summary: own.clone(), list: quote!(#own_list), bounds: quote!() });
     entries.extend(
         modules.iter().enumerate().map(|(position, it)| (INCLUDED, position, it.list.clone(), it.bounds.clone())),
     );
@@ -46,45 +59,47 @@ pub fn module(declaration: &Declaration) -> TokenStream {
     // what a private trait binds a type parameter to.
     let entries = entries.iter().map(|(list, position, ty, bounds)| {
         quote! {
-            impl<__Any> __Entry<#list, #position, __Any> for __List where #bounds { type Type = #ty; }
-            unsafe impl<__T, __Any> #private::Nth<#list, #position, __Any> for __List where Self: __Entry<#list, #position, __Any, Type = __T> { type Type = __T; }
+            impl<#any> #entry<#list, #position, #any> for #own_list where #bounds { type Type = #ty; }
+            unsafe impl<#t, #any> #private::Nth<#list, #position, #any> for #own_list where Self: #entry<#list, #position, #any, Type = #t> { type Type = #t; }
         }
     });
-    let visit = visit(&ecs, &quote!(__W,), &quote!(__W), &quote!(__List), &declaration.visited(&ecs));
+    let visit = visit(scope, &quote!(#w,), &quote!(#w), &quote!(#own_list), &declaration.visited(ecs));
     // What a component requires may be listed by the world, or by another module.
     let components = lists[List::Components as usize].iter().map(|entry| &entry.ty);
     let helper = format_ident!("__ecs_module_{:016x}", own.key);
     let (export, macro_visibility) = match visibility {
-        Visibility::Public(_) => (quote!(#[macro_export]), quote!(pub)),
+        Visibility::Public(_) => (quote!(#[allow(non_local_definitions)] #[macro_export]), quote!(pub)),
         _ => (quote!(), quote!(#visibility)),
     };
+    let (allowed, own_name) = (allowed_with_item(attributes), generated(name));
+    let import = generated_span(&quote!(#macro_visibility use #helper as #own_name), false);
+    let header = generated_span(&quote!(#visibility trait #own_name), false);
     quote! {
         #(#attributes)*
-        #[allow(private_bounds, dead_code)]
-        #visibility trait #name: #(#bounds)+* {
+        #header: #bounds {
             #[doc(hidden)]
             type __List;
         }
 
-        #[allow(private_bounds, unnameable_types, unreachable_pub, dead_code)]
+        #allowed
         const _: () = {
-            pub struct __List;
-            trait __Entry<const LIST: ::core::primitive::usize, const N: ::core::primitive::usize, __Any> { type Type; }
+            let _: #own_list;
+            #pins
+            pub struct #own_list;
+            trait #entry<const LIST: #core::primitive::usize, const N: #core::primitive::usize, #any> { type Type; }
 
-            impl<__W: #(#bounds)+*> #name for __W { type __List = __List; }
-            unsafe impl<__W: #name> #private::Module<__W> for __List where #(#components: #private::Listable<__W>),* { #(#constants)* }
+            impl<#w: #bounds> #name for #w { type __List = #own_list; }
+            unsafe impl<#w: #name> #private::Module<#w> for #own_list where #(#components: #private::Listable<#w>),* { #(#constants)* }
             #(#entries)*
             #visit
         };
 
         #[doc(hidden)]
-        #[allow(unused_macros, non_local_definitions)]
         #export
         macro_rules! #helper {
             ([$($next:tt)*] $($input:tt)*) => { $($next)*! { @[#(#summaries),*] $($input)* } };
         }
         #[doc(hidden)]
-        #[allow(unused_imports)]
-        #macro_visibility use #helper as #name;
+        #import;
     }
 }

@@ -1,6 +1,7 @@
 //! The grammar of `world!` and `module!`.
 
-use crate::util::{spelling, unwrapped};
+use crate::util::{is, short_spelling, spelling, unwrapped};
+use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Expr, Ident, LitInt, LitStr, Path, Result, Token, Type, Visibility};
 use syn::{braced, bracketed, parenthesized};
@@ -39,12 +40,26 @@ impl List {
 
 pub struct Entry {
     pub ty: Type,
+    /// How the list spells it, without modules.
+    pub label: String,
     pub initial: Option<Expr>,
     pub name: Option<LitStr>,
     pub limit: Option<Expr>,
     pub external: bool,
     /// `on_add`, `on_replace` and `on_remove`.
     pub hooks: [Option<Expr>; 3],
+}
+
+/// A group or a sector.
+pub struct Layout {
+    pub members: Vec<Type>,
+    pub label: String,
+}
+
+pub struct Schedule {
+    pub ty: Type,
+    pub label: String,
+    pub is_view: bool,
 }
 
 /// What a module's macro says about one module: itself, or one that it includes.
@@ -65,10 +80,9 @@ pub struct Declaration {
     pub includes: Vec<Path>,
     /// For each include that has answered: its module, and all that this includes in turn.
     pub summaries: Vec<Vec<Summary>>,
-    pub groups: Vec<Vec<Type>>,
-    pub sectors: Vec<Vec<Type>>,
-    /// Each with whether it is a view.
-    pub schedules: Vec<(Type, bool)>,
+    pub groups: Vec<Layout>,
+    pub sectors: Vec<Layout>,
+    pub schedules: Vec<Schedule>,
     /// Mistakes whose entry was left out, so that the rest can still be generated.
     pub errors: Vec<Error>,
 }
@@ -98,6 +112,7 @@ pub fn declaration(input: ParseStream<'_>, form: Form) -> Result<Option<Declarat
     }
     let mut attributes = input.call(Attribute::parse_outer)?;
     let (enabled, visibility) = (crate::cfg::take(&mut attributes), input.parse()?);
+    crate::lints::relax(&mut attributes);
     match form {
         Form::World => _ = input.parse::<Token![struct]>()?,
         Form::Module => _ = input.parse::<Token![trait]>()?,
@@ -123,7 +138,7 @@ pub fn declaration(input: ParseStream<'_>, form: Form) -> Result<Option<Declarat
         body.parse::<Token![:]>()?;
         let content;
         bracketed!(content in body);
-        match keys.iter().position(|known| key == known) {
+        match keys.iter().position(|known| key.unraw() == known) {
             Some(key) if enabled => declaration.read_list(key, &content)?,
             known => {
                 content.parse::<proc_macro2::TokenStream>()?;
@@ -144,7 +159,7 @@ fn members(input: ParseStream<'_>) -> Result<Type> {
     let paren_token = parenthesized!(content in input);
     let member = |input: ParseStream<'_>| Ok(crate::cfg::enabled(input)?.then_some(input.parse::<Type>()?));
     let elems = content.parse_terminated(member, Token![,])?.into_iter().flatten().collect();
-    Ok(Type::Tuple(syn::TypeTuple { paren_token, elems }))
+    Ok(Type::Tuple(syn::TypeTuple { attrs: Vec::new(), paren_token, elems }))
 }
 
 impl Declaration {
@@ -152,7 +167,7 @@ impl Declaration {
         while !input.is_empty() {
             let mut attributes = input.call(Attribute::parse_outer)?;
             let enabled = crate::cfg::take(&mut attributes);
-            attributes.retain(|attribute| !attribute.path().is_ident("doc"));
+            attributes.retain(|attribute| !is(attribute.path(), "doc"));
             let is_layout = matches!(KEYS[key], "groups" | "sectors") && input.peek(syn::token::Paren);
             let ty = if is_layout { members(input)? } else { input.parse()? };
             let initial = input.parse::<Option<Token![=]>>()?.map(|_| input.parse::<Expr>()).transpose()?;
@@ -176,7 +191,15 @@ impl Declaration {
             if self.lists[key].iter().any(|entry| spelling(&entry.ty) == written) {
                 return twice(ty);
             }
-            let mut entry = Entry { ty, initial, name: None, limit: None, external: false, hooks: Default::default() };
+            let mut entry = Entry {
+                label: short_spelling(&ty),
+                ty,
+                initial,
+                name: None,
+                limit: None,
+                external: false,
+                hooks: Default::default(),
+            };
             let read = attributes.iter().try_for_each(|attribute| entry.read_option(list, attribute));
             let namesake = entry.name.as_ref().and_then(|name| {
                 let is_same = |other: &&Entry| other.name.as_ref().is_some_and(|other| other.value() == name.value());
@@ -193,7 +216,7 @@ impl Declaration {
                 return Err(Error::new_spanned(ty, "expected the name of a trait that `module!` declared"));
             }
             (kind @ ("groups" | "sectors"), members) => {
-                let members = if let Type::Tuple(tuple) = members {
+                let members: Vec<_> = if let Type::Tuple(tuple) = members {
                     tuple.elems.iter().cloned().collect()
                 } else {
                     vec![members.clone()]
@@ -201,10 +224,11 @@ impl Declaration {
                 if !(1..=12).contains(&members.len()) {
                     return Err(Error::new_spanned(ty, format!("each of the {kind} has from 1 to 12 members")));
                 }
-                if kind == "groups" { &mut self.groups } else { &mut self.sectors }.push(members);
+                let label = short_spelling(&quote::quote!((#(#members),*)));
+                if kind == "groups" { &mut self.groups } else { &mut self.sectors }.push(Layout { members, label });
             }
-            _ if self.schedules.iter().any(|(other, _)| spelling(other) == written) => return twice(ty),
-            (kind, _) => self.schedules.push((ty, kind == "views")),
+            _ if self.schedules.iter().any(|other| spelling(&other.ty) == written) => return twice(ty),
+            (kind, _) => self.schedules.push(Schedule { label: short_spelling(&ty), ty, is_view: kind == "views" }),
         }
         attributes
             .first()
@@ -215,7 +239,7 @@ impl Declaration {
 impl Entry {
     fn read_option(&mut self, list: List, attribute: &Attribute) -> Result<()> {
         let options = list.options();
-        let repeated = match options.iter().copied().find(|option| attribute.path().is_ident(option)) {
+        let repeated = match options.iter().copied().find(|option| is(attribute.path(), option)) {
             Some("name") => self.name.replace(attribute.parse_args()?).is_some(),
             Some("limit") => self.limit.replace(attribute.parse_args()?).is_some(),
             Some("on_add") => self.hooks[0].replace(attribute.parse_args()?).is_some(),

@@ -148,7 +148,7 @@ impl<S: Sink> Scan<'_, S> {
 
 impl<S, T> Lends<T> for Scan<'_, S> {}
 
-impl<S: Sink, T: Writable + 'static> Visitor<T> for Scan<'_, S> {
+impl<S: Sink, T: Writable + Sync + 'static> Visitor<T> for Scan<'_, S> {
     unsafe fn component(&mut self, id: usize) {
         let (state, view) = (self.state, self.state.core.storage.view(id));
         let (name, tracking) = (view.column.info.stable_name, view.column.info.tracking);

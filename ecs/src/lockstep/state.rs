@@ -184,7 +184,7 @@ impl<'a> State<'a> {
         }
     }
 
-    pub(super) unsafe fn local<T>(self, at: LocalSlot) -> &'a T {
+    pub(super) unsafe fn local<T: Sync>(self, at: LocalSlot) -> &'a T {
         // SAFETY: same contract, and no system is running.
         unsafe {
             let Slot::Local(Some(value)) = self.core.schedules[at.schedule].slots[at.slot].read() else {

@@ -83,7 +83,7 @@ impl Run<'_> {
             if at >= *done {
                 match step.system.entry {
                     Entry::Shared(_) => self.call(step, at),
-                    Entry::Exclusive(entry, _) => self.call_exclusive(at, entry),
+                    Entry::Exclusive(entry) => self.call_exclusive(at, entry),
                 }
             }
             if let Some(from) = step.settles_from {
@@ -153,7 +153,7 @@ unsafe fn frame(core: *mut Core, plan: &Plan, context: *mut ()) -> Frame {
 #[inline(never)]
 pub(crate) fn run<W: Runs<S, C>, S, C>(world: &mut W, context: &mut C) {
     static UNASKED: Answers = Answers::new();
-    let (plan, core) = (W::PLAN, core::ptr::from_mut(world).cast::<Core>());
+    let (plan, core) = (W::PLAN, core::ptr::from_mut(Core::of_mut(world)));
     let asked;
     let answers = if plan.conditional {
         asked = Answers::new();

@@ -120,7 +120,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WOR
         repeat!(at in start, end => {
             let it = &self.uses[at];
             let scope = if it.scope == 0 { 0 } else { it.scope - start };
-            key = mix(mix(mix(key, it.id as u64), manner(it.kind) << 1 | it.optional as u64), scope as u64);
+            key = mix(mix(mix(key, it.id as u64), manner(it.kind) << 32 | it.arm.path as u64), scope as u64);
         });
         if system.label.opaque_generics {
             key = hash_text(key, around.arguments);

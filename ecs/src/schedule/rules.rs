@@ -2,7 +2,7 @@
 
 use super::set::repeat;
 use super::{Message, Step};
-use crate::system::{Access, Entry, Kind, Use};
+use crate::system::{Access, Kind, Use};
 use crate::world::Catalog;
 
 /// How two systems, or two uses, get along.
@@ -60,17 +60,39 @@ impl Use {
     }
 }
 
-/// A component that one query requires and another excludes.
-const fn separator(requiring: &[Use], scope: usize, excluding: &[Use], other_scope: usize) -> Option<usize> {
-    repeat!(at in 0, excluding.len() => {
-        let excluded = &excluding[at];
-        if !matches!(excluded.kind, Kind::Without) || excluded.scope != other_scope || excluded.optional {
+/// Whether the query `scope` of `ours` asks for something that no match of `other_scope` of `theirs` has:
+/// with one term, or with one in each arm of an `Or`.
+const fn rules_out(ours: &[Use], scope: usize, theirs: &[Use], other_scope: usize) -> bool {
+    let (mut choice, mut refuted) = (0, 0);
+    repeat!(at in 0, ours.len() => {
+        let it = &ours[at];
+        if it.scope != scope {
             continue;
         }
-        repeat!(at in 0, requiring.len() => {
-            let it = &requiring[at];
-            let requires = matches!(it.kind, Kind::Read | Kind::Write | Kind::With | Kind::Observe(_));
-            if requires && it.scope == scope && !it.optional && it.id == excluded.id {
+        repeat!(other in 0, theirs.len() => {
+            let other = &theirs[other];
+            if it.id == other.id && other.scope == other_scope && other.certain && it.compares(other, false) {
+                refuted = it.arm.bit | if choice == it.arm.choice { refuted } else { 0 };
+                choice = it.arm.choice;
+                if it.certain || it.arm.all != 0 && refuted == it.arm.all {
+                    return true;
+                }
+            }
+        });
+    });
+    false
+}
+
+/// A component that one query both requires and excludes.
+const fn contradiction(uses: &[Use]) -> Option<usize> {
+    repeat!(at in 0, uses.len() => {
+        let excluded = &uses[at];
+        if !matches!(excluded.kind, Kind::Without) || excluded.optional {
+            continue;
+        }
+        repeat!(at in 0, uses.len() => {
+            let it = &uses[at];
+            if it.scope == excluded.scope && !it.optional && it.compares(excluded, false) {
                 return Some(it.id);
             }
         });
@@ -89,9 +111,7 @@ const fn clash_of_uses(catalog: &Catalog, a: &Use, ours: &[Use], b: &Use, theirs
         (Kind::SendEvents, Kind::SendEvents) => Clash::None,
         (Kind::Spawner, Kind::Spawner) => Clash::Turns(*a),
         _ if !a.is_of_component() => Clash::Conflict(*a, *b),
-        _ if separator(ours, a.scope, theirs, b.scope).is_none()
-            && separator(theirs, b.scope, ours, a.scope).is_none() =>
-        {
+        _ if !rules_out(ours, a.scope, theirs, b.scope) && !rules_out(theirs, b.scope, ours, a.scope) => {
             Clash::Conflict(*a, *b)
         }
         // From here on the entities differ, but neighbours share their words of change marks.
@@ -139,17 +159,13 @@ const fn aliasing(catalog: &Catalog, uses: &[Use]) -> Option<(Use, Use)> {
 /// Refuses a system whose own parameters cannot work together. `subject` names it, in pieces.
 const fn check_uses(catalog: &Catalog, subject: [&str; 3], uses: &[Use]) -> Result<(), Message> {
     let mut message;
-    repeat!(at in 0, uses.len() => {
-        if matches!(uses[at].kind, Kind::Without)
-            && let Some(id) = separator(uses, uses[at].scope, uses, uses[at].scope)
-        {
-            let name = catalog.components[id].name;
-            message = Message::of(&subject);
-            message.push(&[" both requires and excludes `", name, "`, so no entity can match; remove `Without<", name]);
-            message.push(&[">`, or take the component as an `Option`"]);
-            return Err(message);
-        }
-    });
+    if let Some(id) = contradiction(uses) {
+        let name = catalog.components[id].name;
+        message = Message::of(&subject);
+        message.push(&[" both requires and excludes `", name, "`, so no entity can match; remove `Without<", name]);
+        message.push(&[">`, or take the component as an `Option`"]);
+        return Err(message);
+    }
     let Some((writer, other)) = aliasing(catalog, uses) else { return Ok(()) };
     message = Message::of(&subject);
     message.push(&[
@@ -205,22 +221,8 @@ pub(super) const fn check_step(catalog: &Catalog, is_view: bool, step: &Step, us
             ["`", name, "` returns `bool`, so it is a condition; write `some_system if ", name, "`"]
         }));
     }
-    if let Entry::Exclusive(_, world) = step.system.entry {
-        if world != catalog.key {
-            return Err(Message::of(&[
-                "`",
-                name,
-                "` takes another world; make its parameter `&mut ",
-                catalog.name,
-                "`",
-            ]));
-        } else if is_view {
-            return Err(Message::of(&[
-                "`",
-                name,
-                "` takes the whole world, but a view only reads; move it to a schedule",
-            ]));
-        }
+    if is_view && step.is_exclusive() {
+        return Err(Message::of(&["`", name, "` takes the whole world, but a view only reads; move it to a schedule"]));
     }
     repeat!(at in 0, uses.len() => {
         let it = &uses[at];

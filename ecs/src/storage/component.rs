@@ -18,7 +18,8 @@ impl<T: Send + Sync + 'static> Storable for T {}
 /// Data that an entity can have. Implement it with [`#[derive(Component)]`](macro@crate::Component).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
-    note = "put `#[derive(Component)]` on `{Self}`, or use `Res` or `ResMut` if it is a resource"
+    note = "a struct or an enum becomes one with `#[derive(Component)]`; for a resource, use `Res` or `ResMut`",
+    note = "a tuple or a bundle can only be spawned or inserted; call `remove` or `get` once for each of its components"
 )]
 pub trait Component: Storable + Formed<Form = Single> + Sized {
     #[doc(hidden)]

@@ -2,6 +2,7 @@
 
 use crate::cell::Erased;
 use crate::change::Watch;
+use crate::schedule::repeat;
 use crate::stream::AnyStream;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -64,7 +65,7 @@ pub enum Access {
     One(Kind, usize),
     /// All of these.
     All(&'static [Access]),
-    /// All of these, though none is required or excluded: an `Option` or an `Or`.
+    /// The arms of an `Or`, of which one must match. A single part is an `Option`, which need not.
     Optional(&'static [Access]),
     /// The data and filter of a `Query`, which apply to the same entities.
     Query(&'static [Access]),
@@ -79,13 +80,52 @@ pub(crate) struct Use {
     pub(crate) id: usize,
     /// Equal for the uses of one query; zero outside any.
     pub(crate) scope: usize,
+    /// Whether it is in an `Option` or an `Or`.
     pub(crate) optional: bool,
+    /// Whether it holds for every entity that matches, as a term does that all arms of an `Or` share.
+    pub(crate) certain: bool,
+    pub(crate) arm: Arm,
     /// Whether changes are marked by the block loop, which can do so atomically.
     pub(crate) in_block_loop: bool,
 }
 
+/// Where a use stands in the outermost `Or` around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Arm {
+    /// Equal for the uses of one `Or`.
+    pub(crate) choice: u32,
+    /// The bit of its arm, if it holds for every entity that the arm matches.
+    pub(crate) bit: u16,
+    /// The bits of all arms; zero outside an `Or`.
+    pub(crate) all: u16,
+    /// A hash of its place in every `Or` and `Option` around it.
+    pub(crate) path: u32,
+}
+
 impl Use {
-    pub(crate) const BLANK: Self = Self { kind: Kind::Context, id: 0, scope: 0, optional: false, in_block_loop: false };
+    pub(crate) const BLANK: Self = Self {
+        kind: Kind::Context,
+        id: 0,
+        scope: 0,
+        optional: false,
+        certain: true,
+        arm: Arm { choice: 0, bit: 0, all: 0, path: 0 },
+        in_block_loop: false,
+    };
+
+    /// Whether an entity that it matches has the component, or has none; `None` if it says neither.
+    pub(crate) const fn presence(&self) -> Option<bool> {
+        match self.kind {
+            Kind::Read | Kind::Write | Kind::With | Kind::Observe(_) => Some(true),
+            Kind::Without => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Whether both speak of one component, and say the same or, without `agree`, the opposite.
+    pub(crate) const fn compares(&self, other: &Self, agree: bool) -> bool {
+        self.id == other.id && matches!((self.presence(), other.presence()), (Some(a), Some(b)) if (a == b) == agree)
+    }
 }
 
 impl Access {
@@ -118,10 +158,7 @@ impl Access {
                 return end + 1;
             }
             Self::All(parts) => parts,
-            Self::Optional(parts) => {
-                outer.optional = true;
-                parts
-            }
+            Self::Optional(arms) => return self.flatten_arms(arms, outer, uses, end),
             Self::Query(parts) | Self::Each(parts) => {
                 (outer.scope, outer.in_block_loop) = (end + 1, matches!(self, Self::Each(_)));
                 parts
@@ -132,6 +169,30 @@ impl Access {
             end = parts[at].flatten_within(outer, uses, end);
             at += 1;
         }
+        end
+    }
+
+    const fn flatten_arms(&self, arms: &[Self], outer: Use, uses: &mut [Use], start: usize) -> usize {
+        let all = if arms.len() > 1 { u16::MAX >> (16 - arms.len()) } else { 0 };
+        let (mut end, path) = (start, outer.arm.path.wrapping_mul(65_599).wrapping_add(16 * self.len() as u32));
+        repeat!(number in 0, arms.len() => {
+            let (first, mut inner) = (end, Use { optional: true, ..outer });
+            inner.arm.path = path.wrapping_add(number as u32);
+            end = arms[number].flatten_within(inner, uses, first);
+            repeat!(at in first, end => {
+                let bit = if uses[at].certain { all & 1 << number } else { 0 };
+                uses[at].arm = Arm { choice: start as u32, bit, all, path: uses[at].arm.path };
+            });
+        });
+        repeat!(at in start, end => {
+            let mut sharing = 0;
+            repeat!(other in start, end => {
+                if uses[at].compares(&uses[other], true) {
+                    sharing |= uses[other].arm.bit;
+                }
+            });
+            uses[at].certain = all != 0 && sharing == all;
+        });
         end
     }
 

@@ -9,7 +9,7 @@ use crate::query::spread::run_split;
 use crate::query::width::dispatch;
 use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection};
 use crate::storage::Column;
-use crate::world::{Core, Declared, Has, HasRelation};
+use crate::world::{Core, Declared, Has, HasRelation, Is};
 use core::marker::PhantomData;
 
 /// How the executor calls a system.
@@ -18,8 +18,8 @@ pub(crate) enum Entry {
     /// Takes the position of the system's first slot and the frame's columns, which saves a small system
     /// two dependent loads. Returns what a condition decided.
     Shared(unsafe fn(&Frame, usize, *const Column) -> bool),
-    /// Takes the whole world, whose key must be the one given.
-    Exclusive(unsafe fn(*mut Core), u64),
+    /// Takes the whole world.
+    Exclusive(unsafe fn(*mut Core)),
 }
 
 /// A system, for one world type.
@@ -36,7 +36,7 @@ pub struct SystemInfo {
 pub struct Label {
     /// The key of its state in a save.
     pub name: &'static str,
-    /// A hash of the place of its definition.
+    /// A hash of the place of its definition. Mentions with one key are one step.
     pub key: u64,
     /// The names of its parameters, in the shape of its access. See [`Access::slot_names`].
     pub parameters: &'static str,
@@ -241,10 +241,14 @@ impl SystemInfo {
         Self { label, access, entry: entry::<W, E, D, F, T, P, _>(body), decides: false }
     }
 
-    /// A system that takes the whole world. The planner checks that `W` is the world that runs it.
-    pub const fn exclusive<W: Declared>(label: Label, body: fn(&mut W)) -> Self {
-        // SAFETY: a world is a transparent wrapper of its core, and the two pointers pass alike.
-        let entry = unsafe { core::mem::transmute::<fn(&mut W), unsafe fn(*mut Core)>(body) };
-        Self { label, access: Access::NONE, entry: Entry::Exclusive(entry, W::KEY), decides: false }
+    /// A system that takes the whole world.
+    pub const fn exclusive<W: Is<T>, T>(label: Label, body: impl Fn(&mut T) + Copy) -> Self {
+        const fn entry<W: Is<T>, T, B: Fn(&mut T) + Copy>(_: B) -> Entry {
+            const { assert!(size_of::<W>() == size_of::<Core>(), "a world holds nothing but its store") };
+            // SAFETY: the executor passes the core of a `W` that it has borrowed. A field that is as
+            // large as its struct is all of it.
+            Entry::Exclusive(|core| unsafe { conjure::<B>()(W::itself(&mut *core.cast::<W>())) })
+        }
+        Self { label, access: Access::NONE, entry: entry::<W, T, _>(body), decides: false }
     }
 }

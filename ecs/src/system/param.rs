@@ -230,6 +230,11 @@ macro_rules! tuple_param {
             }
         }
 
+        impl<$($T: Repeatable),*> Repeatable for ($($T,)*) {}
+
+        // SAFETY: `fork` forks each member with its own part.
+        unsafe impl<$($T: Shareable),*> Shareable for ($($T,)*) {}
+
         // SAFETY: the access is that of all members, whose slots are taken in the same order.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<W: $(HasParam<$T> +)* Sized, $($T: Param),*> HasParam<($($T,)*)> for W {

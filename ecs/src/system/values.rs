@@ -3,7 +3,6 @@
 use super::param::read_only_param;
 use super::{Access, Fetch, HasParam, Kind, Param, Repeatable, Shareable, Slot};
 use crate::cell::Erased;
-use crate::storage::Storable;
 use crate::world::{HasResource, NeedsContext, NeedsLocal, ResourceCell};
 use core::fmt;
 use core::ops::{Deref, DerefMut};
@@ -83,6 +82,8 @@ impl<R> DerefMut for ResMut<'_, R> {
 }
 
 /// State that one system keeps between runs. It starts as `T::default()`, and is part of the world.
+///
+/// `T` must be `Send`. To clone, hash or save the world, it must also be `Sync`.
 pub struct Local<'a, T> {
     value: &'a mut T,
 }
@@ -282,8 +283,8 @@ exclusive_value!(Local, NeedsLocal);
 exclusive_value!(Ctx, NeedsContext);
 
 // SAFETY: it takes its one slot, which `ACCESS` fills with a `T`.
-unsafe impl<W, T: Default + Storable> HasParam<Local<'_, T>> for W {
-    const ACCESS: Access = Access::One(Kind::Local(|| Erased::new(T::default())), 0);
+unsafe impl<W, T: Default + Send + 'static> HasParam<Local<'_, T>> for W {
+    const ACCESS: Access = Access::One(Kind::Local(|| Erased::unshared(T::default())), 0);
 
     #[inline(always)]
     unsafe fn hold(fetch: &mut Fetch) -> *mut T {

@@ -15,8 +15,6 @@ use core::mem::transmute;
 pub struct Catalog {
     /// The name of the world's type.
     pub name: &'static str,
-    /// [`Declared::KEY`](super::Declared::KEY).
-    pub key: u64,
     /// The listed components, and then the `Outgoing` and `Incoming` marker of each relation.
     pub components: &'static [ComponentInfo],
     /// The resources.
@@ -32,6 +30,10 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// The catalog of a stand-in world, which nothing reads.
+    pub const EMPTY: &Self =
+        &Self { name: "", components: &[], resources: &[], events: &[], relations: &[], groups: &[], sectors: &[] };
+
     /// How many things systems can conflict over, the entity allocator included.
     #[must_use]
     pub const fn data(&self) -> usize {

@@ -28,11 +28,11 @@ pub use bundle::{Bundle, Formed, Parts, Several, Single, Sink};
 pub use catalog::{Catalog, ComponentOptions, DefaultResource, EventInfo, LayoutInfo, Listable, Placed};
 pub use catalog::{Origin, RelationInfo, Requirement, ResourceInfo, place};
 pub use declared::{Context, Declared, Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
-pub use declared::{Plans, Runs};
+pub use declared::{Is, Plans, Runs, Whole};
 pub use group::{Group, GroupMut};
 pub use hook::Hook;
 pub use members::Members;
-pub use module::{AnyWorld, Module, Nth};
+pub use module::{Module, Nth, confirm};
 pub use report::{ComponentMemory, MemoryReport};
 pub use sector::{Pinned, Sector, SectorMut};
 #[cfg(feature = "std")]

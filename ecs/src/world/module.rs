@@ -6,7 +6,8 @@
 //! `__Any` is a stand-in world that lists everything. Each `world!` declares its own, because the
 //! compiler's check for overlapping impls only resolves a projection that names a local type.
 
-use super::{Catalog, EventInfo, RelationInfo, ResourceInfo};
+use super::{EventInfo, RelationInfo, ResourceInfo};
+use crate::schedule::repeat;
 use crate::storage::ComponentInfo;
 
 /// Entry `N` of list `LIST` of a module.
@@ -33,19 +34,11 @@ pub unsafe trait Module<W> {
     const RELATIONS: &'static [RelationInfo];
 }
 
-/// What all stand-in worlds share.
-pub enum AnyWorld {}
-
-impl AnyWorld {
-    /// Their catalog, which nothing reads.
-    pub const CATALOG: &Catalog = &Catalog {
-        name: "",
-        key: 0,
-        components: &[],
-        resources: &[],
-        events: &[],
-        relations: &[],
-        groups: &[],
-        sectors: &[],
-    };
+/// Panics unless the module has lists of these lengths, and these external events. They reach
+/// `world!` as tokens of a macro that it knows only by name.
+pub const fn confirm<W, M: Module<W>>(lengths: [usize; 4], external: &[usize]) {
+    const FALSE: &str = "this macro and this trait do not come from one `module!`";
+    let own = [M::COMPONENTS.len(), M::RESOURCES.len(), M::EVENTS.len(), M::RELATIONS.len()];
+    repeat!(list in 0, own.len() => { assert!(own[list] == lengths[list], "{}", FALSE); });
+    repeat!(at in 0, external.len() => { assert!(M::EVENTS[external[at]].external, "{}", FALSE); });
 }

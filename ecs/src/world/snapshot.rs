@@ -48,13 +48,11 @@ impl<W> fmt::Debug for Snapshot<W> {
 
 impl<W: Declared> Store<W> {
     pub(crate) fn of(world: &W) -> &Self {
-        // SAFETY: a world is a transparent wrapper of its store.
-        unsafe { &*core::ptr::from_ref(world).cast() }
+        W::__store(world)
     }
 
     pub(crate) fn of_mut(world: &mut W) -> &mut Self {
-        // SAFETY: a world is a transparent wrapper of its store.
-        unsafe { &mut *core::ptr::from_mut(world).cast() }
+        W::__store_mut(world)
     }
 }
 

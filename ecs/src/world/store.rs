@@ -153,14 +153,12 @@ impl Core {
 
     #[inline(always)]
     pub(crate) fn of<W: Declared>(world: &W) -> &Self {
-        // SAFETY: a world is a transparent wrapper of its core.
-        unsafe { &*core::ptr::from_ref(world).cast() }
+        &W::__store(world).0
     }
 
     #[inline(always)]
     pub(crate) fn of_mut<W: Declared>(world: &mut W) -> &mut Self {
-        // SAFETY: a world is a transparent wrapper of its core.
-        unsafe { &mut *core::ptr::from_mut(world).cast() }
+        &mut W::__store_mut(world).0
     }
 
     /// # Safety

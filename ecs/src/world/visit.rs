@@ -35,7 +35,8 @@ pub trait Visitor<T> {
         T: Relation,
     {
     }
-    /// A `Local` of a schedule that is not a view.
+    /// A `Local` of a schedule that is not a view. Other threads may visit the same world, so a
+    /// visitor that reads it must ask for `T: Sync`.
     unsafe fn local(&mut self, _at: LocalSlot) {}
 }
 

@@ -1,4 +1,4 @@
-// error: `reset` takes another world
+// error: a system takes the world `Menu`, but runs in `Game`
 use ecs::prelude::*;
 
 #[system]

@@ -101,7 +101,7 @@ impl<'w> Saver<'_, 'w> {
 
 impl<T> Lends<T> for Saver<'_, '_> {}
 
-impl<T: Writable + 'static> Visitor<T> for Saver<'_, '_> {
+impl<T: Writable + Sync + 'static> Visitor<T> for Saver<'_, '_> {
     unsafe fn component(&mut self, id: usize) {
         // SAFETY: same contract.
         if let Some(column) = unsafe { self.state.column::<T>(id) } {

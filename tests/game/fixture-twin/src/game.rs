@@ -1,6 +1,7 @@
 //! A file that the library and the binary both compile.
 
-ecs::world! {
-    /// One declaration, and two types.
-    pub struct Game {}
+/// One declaration, and two systems.
+#[ecs::system]
+pub fn count(mut runs: ecs::ResMut<u32>) {
+    *runs += 1;
 }

@@ -1,25 +1,8 @@
-//! The path by which generated code reaches the `ecs` crate.
+//! The name that a package's manifest gives `ecs`.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
-
-/// `::ecs`, or the name that the package's manifest gives it. A package that does not depend on it
-/// directly gets `__ecs`, which the prelude brings into scope.
-pub fn ecs() -> TokenStream {
-    let manifest = std::env::var_os("CARGO_MANIFEST_DIR")
-        .and_then(|folder| std::fs::read_to_string(std::path::Path::new(&folder).join("Cargo.toml")).ok());
-    match manifest.map_or(Some("ecs".into()), |manifest| dependency_name(&manifest)) {
-        Some(name) => {
-            let name = Ident::new(&name, Span::call_site());
-            quote!(::#name)
-        }
-        None => quote!(__ecs),
-    }
-}
-
-/// A TOML parser would double the time of a clean build, and a miss here still compiles through the
-/// prelude, so this only looks at the lines.
-fn dependency_name(manifest: &str) -> Option<String> {
+/// The first name for which `is_linked` holds. A TOML parser would double the time of a clean build,
+/// and a miss here still compiles through the imports, so this only looks at the lines.
+pub fn dependency_name(manifest: &str, is_linked: impl Fn(&str) -> bool) -> Option<String> {
     let mut table = String::new();
     for line in manifest.lines() {
         let line: String =
@@ -39,8 +22,9 @@ fn dependency_name(manifest: &str) -> Option<String> {
         let name = words.next()?.split('=').next()?;
         let is_identifier =
             name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-        if is_identifier && (name == "ecs" || words.any(|word| word == "package=ecs")) {
-            return Some(name.replace('-', "_"));
+        let name = name.replace('-', "_");
+        if is_identifier && (name == "ecs" || words.any(|word| word == "package=ecs")) && is_linked(&name) {
+            return Some(name);
         }
     }
     None
@@ -63,7 +47,14 @@ mod tests {
             ("[dependencies]\necs-macros = \"1\"\n# ecs = \"1\"\nengine = { path = \"ecs\" }", None),
             ("[workspace.dependencies]\necs = \"1\"\n[features]\necs = []", None),
         ] {
-            assert_eq!(dependency_name(manifest).as_deref(), name, "{manifest}");
+            assert_eq!(dependency_name(manifest, |_| true).as_deref(), name, "{manifest}");
         }
+    }
+
+    #[test]
+    fn passes_over_a_dependency_that_this_build_lacks() {
+        let manifest = "[dev-dependencies]\necs = \"1\"\n[dependencies]\nsim = { package = \"ecs\" }";
+        assert_eq!(dependency_name(manifest, |name| name == "sim").as_deref(), Some("sim"));
+        assert_eq!(dependency_name(manifest, |_| false), None);
     }
 }

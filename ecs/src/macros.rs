@@ -1,0 +1,54 @@
+//! The function-like macros. Each hands `$crate` to the procedural macro that does the work, so they
+//! find this crate under any name and through any other.
+
+/// The type that names a tracked field, as in `Changed<field!(Transform.position)>`.
+#[macro_export]
+macro_rules! field {
+    ($($input:tt)*) => { $crate::__private::field! { $($input)*; $crate } };
+}
+
+/// Declares schedules, `Name { stage update { .. } }`, and sets, `set Name { .. }`.
+///
+/// | In a stage or a set | Meaning |
+/// |---|---|
+/// | `a -> b` | `a` runs before `b` |
+/// | `a, b` and `(a, b)` | no order; they must not conflict |
+/// | `a if cond`, `a if !cond` | asks a read-only system that returns `bool` |
+/// | `stage name in order { a, b }` | systems that conflict run in the listed order |
+///
+/// `if` binds tightest, then `->`, then `,`. Naming a system again in a stage adds order, not a run.
+/// `#[cfg]` can stand on any item, stage or entry.
+#[macro_export]
+macro_rules! schedule {
+    ($($input:tt)*) => { $crate::__private::schedule! { $($input)*; $crate } };
+}
+
+/// Declares a world, `struct Name { key: [..], .. }`, and checks its schedules.
+///
+/// | Key | Entries | Attributes of an entry, besides `#[cfg]` |
+/// |---|---|---|
+/// | `components` | components | `name("..")`, `limit(n)` for `Removed`, `on_add(f)`, `on_replace(f)`, `on_remove(f)` |
+/// | `resources` | `R`, which starts as its default, or `R = expression` | `name("..")` |
+/// | `events` | any `Send + Sync` types | `name("..")`, `limit(n)`, `external` |
+/// | `relations` | relations | `name("..")`, `limit(n)` for the edge logs |
+/// | `groups`, `sectors` | tuples of listed components | |
+/// | `include` | modules | |
+/// | `schedules` | schedules | |
+/// | `views` | schedules that only read, and stay out of snapshots, checksums and saves | |
+///
+/// The type implements `Default` and `Debug`, and `Clone` with `#[derive(Clone)]`. Its methods are on
+/// the trait `World`.
+#[macro_export]
+macro_rules! world {
+    ($($input:tt)*) => { $crate::__private::world! { $($input)*; $crate } };
+}
+
+/// Declares what a library needs of a world: `pub trait Name { components: [..], .. }`.
+///
+/// It takes the keys `components`, `resources`, `events`, `relations` and `include` of [`world!`](crate::world!).
+/// The trait is a bound for the library's systems, and a world gets all of it with `include: [Name]`.
+/// A module that is included twice counts once.
+#[macro_export]
+macro_rules! module {
+    ($($input:tt)*) => { $crate::__private::module! { $($input)*; $crate } };
+}
