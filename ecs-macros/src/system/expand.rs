@@ -203,7 +203,9 @@ impl Generator<'_> {
         let parameters = parameter_names(system);
         let constants = generics.const_params().map(|param| &param.ident);
         quote! {
-            #ecs::__private::Label { name: #name, key: #key, parameters: #parameters, opaque_generics: #opaque }
+            #ecs::__private::Label {
+                name: #name, module: #core::module_path!(), key: #key, parameters: #parameters, opaque_generics: #opaque,
+            }
                 #(.with_argument(#constants as #core::primitive::u128))*
         }
     }

@@ -37,8 +37,12 @@ impl Entry {
         let Scope { ecs, core, .. } = scope;
         let (ty, name, span) = (&self.ty, &self.label, at(&self.ty));
         let stable_name = self.name.as_ref().map_or_else(|| name.clone(), syn::LitStr::value);
-        let named = self.name.is_some();
-        let origin = quote!(#ecs::__private::Origin { module: #module, named: #named });
+        let origin = if module.is_empty() {
+            quote!(#ecs::__private::Origin::WORLD)
+        } else {
+            let path = quote!(#core::concat!(#core::module_path!(), "::", #module, "::", #stable_name));
+            quote!(#ecs::__private::Origin { module: #module, name: #stable_name, path: #path })
+        };
         let limit = self.limit.as_ref().map_or(quote!(#core::primitive::usize::MAX), |limit| quote!(#limit));
         match list {
             List::Components => {

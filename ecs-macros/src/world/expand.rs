@@ -224,16 +224,20 @@ impl Generator<'_> {
         });
         quote! {
             #(#summaries)*
-            const #all_relations: &[#private::RelationInfo] = &[#(#relations),*];
+            const #all_relations: &[#private::RelationInfo] = &#private::RelationInfo::qualify([#(#relations),*]);
             const #all_groups: &[#private::LayoutInfo] = &[#(#groups),*];
             const #all_sectors: &[#private::LayoutInfo] = &[#(#sectors),*];
-            const #placed: &#private::Placed<#columns> = &#private::place([#(#components,)* #(#markers),*], #all_groups, #all_sectors);
+            const #placed: &#private::Placed<#columns> = &#private::place(
+                #private::ComponentInfo::qualify([#(#components,)* #(#markers),*]),
+                #all_groups,
+                #all_sectors,
+            );
             #report
             const #catalog: &#private::Catalog = &#private::Catalog {
                 name: #name,
                 components: &#placed.components,
-                resources: &[#(#resources),*],
-                events: &[#(#events),*],
+                resources: &#private::ResourceInfo::qualify([#(#resources),*]),
+                events: &#private::EventInfo::qualify([#(#events),*]),
                 relations: #all_relations,
                 groups: #all_groups,
                 sectors: #all_sectors,

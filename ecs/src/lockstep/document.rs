@@ -154,7 +154,7 @@ enum Stored<B: ?Sized> {
     Parsed(Parsed),
     /// Text of format 1 is the format's own, and only its type can tell how to read it.
     Decoded(Box<B>),
-    /// Such text, for which there was no type.
+    /// Such text, for which there was no type, or which was taken.
     Skipped,
 }
 
@@ -255,20 +255,37 @@ impl<B: ?Sized> Document<B> {
         }
     }
 
-    /// The keys of the sections that were not taken.
     pub(super) fn keys(&self) -> impl Iterator<Item = &String> {
         self.sections.keys()
     }
 
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.sections.contains_key(key)
+    }
+
+    /// Whether the section was read on arrival, by the codec of its key.
+    pub(super) fn is_decoded(&self, key: &str) -> bool {
+        matches!(self.sections.get(key), Some(Stored::Decoded(_)))
+    }
+
+    /// The section, if it is yet to be decoded and this codec can.
+    pub(super) fn peek(&self, key: &str, codec: &Codec<B>) -> Option<Box<B>> {
+        let Some(Stored::Parsed(parsed)) = self.sections.get(key) else { return None };
+        decode(self.version, parsed, codec).ok()
+    }
+
+    /// A section that was decoded on arrival can be had once, and any other again and again.
     pub(super) fn take(&mut self, key: &str, codec: &Codec<B>) -> Result<Option<Box<B>>, LoadError> {
-        match self.sections.remove(key) {
-            None => Ok(None),
-            Some(Stored::Decoded(section)) => Ok(Some(section)),
-            Some(Stored::Skipped) => Err(LoadError::Unknown { sections: alloc::vec![key.into()] }),
-            Some(Stored::Parsed(parsed)) => decode(self.version, &parsed, codec)
-                .map(Some)
-                .map_err(|cause| LoadError::Malformed { section: Some(key.into()), cause }),
+        let Some(stored) = self.sections.get_mut(key) else { return Ok(None) };
+        if let Stored::Parsed(parsed) = stored {
+            let section = decode(self.version, parsed, codec);
+            return section.map(Some).map_err(|cause| LoadError::Malformed { section: Some(key.into()), cause });
         }
+        Ok(if let Stored::Decoded(section) = core::mem::replace(stored, Stored::Skipped) {
+            Some(section)
+        } else {
+            None
+        })
     }
 }
 
@@ -350,7 +367,8 @@ pub(super) fn read<'de, D: Deserializer<'de>>(
     for (key, codec) in codecs(document.version) {
         sections.0.extend(document.take(&key, &codec)?.map(|section| (key, section)));
     }
-    Ok((document.version, sections, document.keys().cloned().collect()))
+    let unknown = document.keys().filter(|&key| !sections.0.contains_key(key)).cloned().collect();
+    Ok((document.version, sections, unknown))
 }
 
 /// Fails if there are unknown sections.

@@ -39,6 +39,12 @@ pub enum LoadError {
         /// What is wrong with it.
         cause: String,
     },
+    /// The program was edited so that some saved state could belong in several places.
+    #[non_exhaustive]
+    Ambiguous {
+        /// What state, and which places.
+        cause: String,
+    },
     /// The delta is not the next one for this replica.
     #[non_exhaustive]
     OutOfOrder {
@@ -73,6 +79,7 @@ impl fmt::Display for LoadError {
             Self::Malformed { section: Some(section), cause } => write!(f, "cannot read `{section}`: {cause}"),
             Self::Malformed { section: None, cause } => write!(f, "cannot read the data: {cause}"),
             Self::Inconsistent { section, cause } => write!(f, "`{section}` is inconsistent: {cause}"),
+            Self::Ambiguous { cause } => write!(f, "the save fits this program in several ways: {cause}"),
             Self::OutOfOrder { expected, found } => write!(f, "the replica needs delta {expected}, but got {found}"),
         }
     }

@@ -1,7 +1,10 @@
-//! The stable names of what systems remember.
+//! The names under which checksums and saves hold what systems remember.
+//!
+//! They go by position, which suits one program. A save also says what each stands for.
 
 use crate::cell::{Guarded, Lock};
 use crate::change::{Role, Watch};
+use crate::schedule::Plan;
 use crate::system::Slot;
 use crate::world::{Core, LocalSlot, StreamId};
 use alloc::collections::BTreeMap;
@@ -24,46 +27,72 @@ pub(super) enum Subject {
 }
 
 /// One slot of a system of the simulation.
+#[derive(Clone)]
 pub(super) struct Named {
     pub(super) subject: Subject,
     pub(super) name: String,
     pub(super) schedule: usize,
     /// Among the observers of its column, the readers of its stream, or else the slots of its schedule.
     pub(super) position: usize,
+    /// What it watches, if it is a filter.
+    pub(super) watch: Option<Watch>,
+    /// The position of its [`Run`], and its own among that system's slots.
+    pub(super) owner: Option<(usize, usize)>,
 }
 
-/// The named slots, by subject and then by name.
-pub(super) struct Names(Vec<Named>);
+/// One step of a schedule of the simulation.
+#[derive(Clone)]
+pub(super) struct Run {
+    pub(super) name: String,
+    pub(super) plan: &'static Plan,
+    pub(super) step: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Names {
+    /// By subject and then by name.
+    pub(super) slots: Vec<Named>,
+    pub(super) runs: Vec<Run>,
+}
 
 impl Names {
-    fn new(core: &Core) -> Self {
+    /// Schedules of one name are told apart by their systems, or else by their order if `as_listed`.
+    pub(super) fn new(core: &Core, as_listed: bool) -> Self {
         let external = core.catalog.events.iter().enumerate().filter(|(_, info)| info.external);
-        let mut named: Vec<_> = external
-            .map(|(id, _)| Named { subject: Subject::Event(id), name: DRAIN.into(), schedule: 0, position: 0 })
-            .collect();
+        let drain = |(id, _)| {
+            let (subject, name) = (Subject::Event(id), DRAIN.into());
+            Named { subject, name, schedule: 0, position: 0, watch: None, owner: None }
+        };
+        let (mut slots, mut runs): (Vec<_>, _) = (external.map(drain).collect(), Vec::new());
         let mut plans: Vec<_> = core.plans.iter().filter(|it| core.schedules[it.id].role == Role::Simulation).collect();
-        plans.sort_by_key(|plan| plan.name);
+        let systems = |plan: &Plan| {
+            let steps = if as_listed { &[] } else { plan.steps };
+            steps.iter().map(|step| (step.system.label.module, step.system.label.name))
+        };
+        plans.sort_by(|a, b| a.name.cmp(b.name).then_with(|| systems(a).cmp(systems(b))));
         let mut instances = BTreeMap::new();
         for plan in plans {
-            let mut steps: Vec<_> = plan.steps.iter().collect();
-            steps.sort_by_key(|step| step.mention);
-            for step in steps {
+            let mut steps: Vec<_> = plan.steps.iter().enumerate().collect();
+            steps.sort_by_key(|(_, step)| step.mention);
+            for (at, step) in steps {
                 let system = numbered(&mut instances, (), format!("{}{}", step.system.label.name, step.arguments), '@');
                 let mut parameters = BTreeMap::new();
                 for slot in step.first_slot..step.end_slot {
-                    if let Some((subject, position, suffix)) = describe(core, plan.id, slot) {
-                        let name = numbered(&mut parameters, subject, format!("{system}{suffix}"), '#');
-                        named.push(Named { subject, name, schedule: plan.id, position });
+                    if let Some((subject, position, watch)) = describe(core, plan.id, slot) {
+                        let name = numbered(&mut parameters, subject, format!("{system}{}", suffix(watch)), '#');
+                        let owner = Some((runs.len(), slot - step.first_slot));
+                        slots.push(Named { subject, name, schedule: plan.id, position, watch, owner });
                     }
                 }
+                runs.push(Run { name: system, plan, step: at });
             }
         }
-        named.sort_by(|a, b| (a.subject, &a.name).cmp(&(b.subject, &b.name)));
-        Self(named)
+        slots.sort_by(|a, b| (a.subject, &a.name).cmp(&(b.subject, &b.name)));
+        Self { slots, runs }
     }
 
     pub(super) fn of(&self, subject: Subject) -> &[Named] {
-        let rest = &self.0[self.0.partition_point(|it| it.subject < subject)..];
+        let rest = &self.slots[self.slots.partition_point(|it| it.subject < subject)..];
         &rest[..rest.partition_point(|it| it.subject == subject)]
     }
 
@@ -80,22 +109,27 @@ fn numbered<S: Ord>(counts: &mut BTreeMap<(S, String), usize>, scope: S, name: S
     if *count == 1 { name } else { format!("{name}{mark}{count}") }
 }
 
-fn describe(core: &Core, schedule: usize, slot: usize) -> Option<(Subject, usize, String)> {
+fn suffix(watch: Option<Watch>) -> String {
+    match watch {
+        None => String::new(),
+        Some(Watch::Added) => "/added".into(),
+        Some(Watch::Changed(0)) => "/changed".into(),
+        Some(Watch::Changed(field)) => format!("/changed.{field}"),
+    }
+}
+
+fn describe(core: &Core, schedule: usize, slot: usize) -> Option<(Subject, usize, Option<Watch>)> {
     // SAFETY: the world is borrowed, so no system is running.
     Some(match *unsafe { core.schedules[schedule].slots[slot].read() } {
         Slot::Observer { column, position } => {
             // SAFETY: as above.
-            let suffix = match unsafe { core.storage.columns[column].tracker.observers[position].read() }.watch {
-                Watch::Added => "/added".into(),
-                Watch::Changed(0) => "/changed".into(),
-                Watch::Changed(field) => format!("/changed.{field}"),
-            };
-            (Subject::Changes(column), position, suffix)
+            let watch = unsafe { core.storage.columns[column].tracker.observers[position].read() }.watch;
+            (Subject::Changes(column), position, Some(watch))
         }
-        Slot::Reader { stream: StreamId::Event(id), position } => (Subject::Event(id), position, String::new()),
-        Slot::Reader { stream: StreamId::Log(id), position } => (Subject::Log(id), position, String::new()),
-        Slot::Seen { resource, .. } => (Subject::Resource(resource), slot, String::new()),
-        Slot::Local(_) => (Subject::Local, slot, String::new()),
+        Slot::Reader { stream: StreamId::Event(id), position } => (Subject::Event(id), position, None),
+        Slot::Reader { stream: StreamId::Log(id), position } => (Subject::Log(id), position, None),
+        Slot::Seen { resource, .. } => (Subject::Resource(resource), slot, None),
+        Slot::Local(_) => (Subject::Local, slot, None),
         _ => return None,
     })
 }
@@ -111,6 +145,6 @@ impl Core {
     pub(super) fn names(&self) -> Arc<Names> {
         let NameCache { lock, names } = &self.name_cache;
         // SAFETY: the cache is only used here, under its lock.
-        lock.with(|| unsafe { names.write() }.get_or_insert_with(|| Arc::new(Names::new(self))).clone())
+        lock.with(|| unsafe { names.write() }.get_or_insert_with(|| Arc::new(Names::new(self, false))).clone())
     }
 }

@@ -3,6 +3,7 @@
 use crate::schedule::{Message, repeat};
 use crate::system::{Access, Kind};
 use crate::world::Declared;
+use crate::world::origin::{hash, same};
 
 /// The most names in one list.
 const CAPACITY: usize = 4096;
@@ -12,6 +13,8 @@ struct Claim {
     stable_name: &'static str,
     /// The generic arguments of a system.
     arguments: &'static str,
+    /// The module of a system.
+    module: &'static str,
     /// How the program spells it.
     name: &'static str,
     /// Equal for several mentions of one thing.
@@ -34,7 +37,7 @@ impl Claims {
                 *slot = Some(claim);
                 return;
             };
-            if same(other.stable_name, claim.stable_name) && same(other.arguments, claim.arguments) {
+            if same(other.stable_name, claim.stable_name) && same(other.arguments, claim.arguments) && same(other.module, claim.module) {
                 if other.owner != claim.owner
                     && let Some(text) = Message::of(&[
                         "the ", kind, " `", other.name, "` and `", claim.name, "` both have the stable name `",
@@ -52,25 +55,6 @@ impl Claims {
     }
 }
 
-const fn hash(mut hash: u32, text: &str) -> u32 {
-    let bytes = text.as_bytes();
-    repeat!(at in 0, bytes.len() => { hash = (hash * 131 + bytes[at] as u32) % 16_777_213; });
-    hash
-}
-
-const fn same(a: &str, b: &str) -> bool {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    if a.len() != b.len() {
-        return false;
-    }
-    repeat!(at in 0, a.len() => {
-        if a[at] != b[at] {
-            return false;
-        }
-    });
-    true
-}
-
 /// Checks the entries of each of the world's lists.
 pub(super) fn check_lists<W: Declared>() {
     macro_rules! check {
@@ -78,7 +62,7 @@ pub(super) fn check_lists<W: Declared>() {
             let mut claims = Claims::new();
             repeat!(id in 0, $len => {
                 let (stable_name, name) = ($list[id].stable_name, $list[id].name);
-                let claim = Claim { stable_name, arguments: "", name, owner: id as u64 };
+                let claim = Claim { stable_name, arguments: "", module: "", name, owner: id as u64 };
                 claims.add(claim, $kind, "`#[name(\"..\")]` in the list");
             });
         };
@@ -107,7 +91,7 @@ const fn remembers(access: &Access) -> bool {
     }
 }
 
-/// Checks the systems whose state is in a save.
+/// Checks the systems whose state is in a save. Those of different modules may share a name.
 pub(super) fn check_systems<W: Declared>() {
     const {
         let mut claims = Claims::new();
@@ -117,7 +101,7 @@ pub(super) fn check_systems<W: Declared>() {
                 let (step, label) = (&plan.steps[at], &plan.steps[at].system.label);
                 if !plan.is_view && remembers(&step.system.access) {
                     let (stable_name, arguments) = (label.name, step.arguments);
-                    let claim = Claim { stable_name, arguments, name: step.name, owner: label.key };
+                    let claim = Claim { stable_name, arguments, module: label.module, name: step.name, owner: label.key };
                     claims.add(claim, "systems", "`#[system(name = \"..\")]`");
                 }
             });

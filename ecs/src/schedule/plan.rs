@@ -31,7 +31,7 @@ pub struct Step {
 impl Step {
     pub(super) const BLANK: Self = Self {
         system: &SystemInfo {
-            label: Label { name: "", key: 0, parameters: "", opaque_generics: false },
+            label: Label { name: "", module: "", key: 0, parameters: "", opaque_generics: false },
             access: Access::NONE,
             entry: Entry::Shared(|_, _, _| true),
             decides: false,

@@ -96,7 +96,6 @@ pub struct ComponentInfo {
     pub(crate) name: &'static str,
     /// The key of its data in a save.
     pub(crate) stable_name: &'static str,
-    #[allow(dead_code)]
     pub(crate) origin: Origin,
     pub(crate) layout: Layout,
     pub(crate) place: Place,
@@ -134,7 +133,7 @@ impl ComponentInfo {
         Self {
             name,
             stable_name: name,
-            origin: Origin { module: "", named: false },
+            origin: Origin::WORLD,
             layout: Layout::new::<T>(),
             place: Place::Blocks,
             tracking: T::TRACKING,

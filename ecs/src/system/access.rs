@@ -198,6 +198,7 @@ impl Access {
 
     /// Adds a name for each leaf that has a slot. `pattern` reads like a tuple pattern: a name stands
     /// for all that is below it, and `(a,..,z)` has a pattern for each part.
+    #[cfg(any(test, feature = "serde"))]
     pub(crate) fn slot_names(&self, pattern: &'static str, names: &mut Vec<&'static str>) {
         let parts = match *self {
             Self::One(kind, _) => return names.extend(kind.has_slot().then_some(pattern)),

@@ -36,6 +36,8 @@ pub struct SystemInfo {
 pub struct Label {
     /// The key of its state in a save.
     pub name: &'static str,
+    /// The path of the module that defines it, which tells it from a namesake.
+    pub module: &'static str,
     /// A hash of the place of its definition. Mentions with one key are one step.
     pub key: u64,
     /// The names of its parameters, in the shape of its access. See [`Access::slot_names`].
@@ -88,7 +90,7 @@ unsafe fn conjure<B: Copy>() -> B {
 
 impl SystemInfo {
     /// For each of its slots, the name of the parameter that it belongs to, or nothing if there is none.
-    #[allow(dead_code)]
+    #[cfg(feature = "serde")]
     pub(crate) fn slot_names(&self) -> alloc::vec::Vec<&'static str> {
         let mut names = alloc::vec::Vec::new();
         self.access.slot_names(self.label.parameters, &mut names);

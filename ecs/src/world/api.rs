@@ -452,7 +452,7 @@ pub trait World: Declared {
     /// and returns its keys, such as `component:Mana`.
     ///
     /// # Errors
-    /// As for `load`, but never [`LoadError::Unknown`].
+    /// As for `load`, but never [`LoadError::Unknown`] or [`LoadError::Ambiguous`].
     #[cfg(feature = "serde")]
     fn load_skipping_unknown<'de>(
         &mut self,

@@ -1,6 +1,6 @@
 //! The constant description of all that a world lists.
 
-use super::{Bundle, Core, Has, Hook};
+use super::{Bundle, Core, Has, Hook, Origin};
 use crate::cell::Erased;
 use crate::relation::{Edges, Side};
 use crate::schedule::{Message, repeat};
@@ -91,15 +91,6 @@ impl<W> Requirement<W> {
     }
 }
 
-/// Where the stable name of an entry comes from.
-#[derive(Clone, Copy)]
-pub struct Origin {
-    /// The name of the `module!` trait that lists it, or nothing if the world itself does.
-    pub module: &'static str,
-    /// Whether `#[name(..)]` set it.
-    pub named: bool,
-}
-
 /// The options of an entry of `components: [..]`, for component `T` of world `W`.
 pub struct ComponentOptions<W, T> {
     /// How the list spells it.
@@ -147,7 +138,6 @@ impl ComponentInfo {
 pub struct ResourceInfo {
     pub(crate) name: &'static str,
     pub(crate) stable_name: &'static str,
-    #[allow(dead_code)]
     pub(crate) origin: Origin,
     make: fn(),
     erase: unsafe fn(fn()) -> Erased,
@@ -197,7 +187,6 @@ impl<R: Default> DefaultResource for R {
 pub struct EventInfo {
     pub(crate) name: &'static str,
     pub(crate) stable_name: &'static str,
-    #[allow(dead_code)]
     pub(crate) origin: Origin,
     pub(crate) limit: usize,
     pub(crate) external: bool,
@@ -233,7 +222,6 @@ impl super::Formed for Marker {
 pub struct RelationInfo {
     pub(crate) name: &'static str,
     pub(crate) stable_name: &'static str,
-    #[allow(dead_code)]
     pub(crate) origin: Origin,
     pub(crate) new: fn() -> Erased,
     pub(crate) shrink_to_fit: unsafe fn(&mut Erased),

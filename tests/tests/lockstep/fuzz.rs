@@ -46,7 +46,7 @@ fn mutate_tree(node: &mut Value, dice: &mut Dice) {
 }
 
 /// Gives `accepts` mutants of each input, and checks that some get through and some do not.
-fn fuzz(inputs: [(Format, &[u8]); 2], mut accepts: impl FnMut(Format, &[u8]) -> bool) {
+fn fuzz<const N: usize>(inputs: [(Format, &[u8]); N], mut accepts: impl FnMut(Format, &[u8]) -> bool) {
     let (cases, first) = (setting("ECS_FUZZ_CASES", 300), setting("ECS_FUZZ_SEED", 0));
     for (format, input) in inputs {
         let accepted = (first..first + cases).filter(|&seed| {

@@ -1,14 +1,17 @@
 //! Versions, tracked fields, rollback, checksums, saves and deltas.
 
+mod attributes;
 mod checksum;
 mod collections;
 mod deltas;
+mod edits;
 mod evolution;
 mod fields;
 mod formats;
 mod fuzz;
 mod heap;
 mod limits;
+mod namesakes;
 mod refusals;
 mod rollback;
 mod saves;

@@ -7,6 +7,7 @@ use crate::sim::*;
 use ecs::LoadError;
 use ecs::prelude::*;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// The error for a save, which must leave a running world as it was and take little memory.
 fn refusal(format: Format, bytes: &[u8]) -> LoadError {
@@ -124,6 +125,36 @@ fn absurd_lengths_fail_at_once() {
     for start in [&b""[..], b"\x02", b"\x02\x06format\x01\x04tick"] {
         assert!(matches!(refusal(Format::Postcard, &[start, &huge].concat()), LoadError::Malformed { .. }));
     }
+}
+
+/// Why a section of format 2 is refused that has these shapes, of which the first is its own, and this data.
+fn packed(key: &str, shapes: &[&[u8]], data: &[u8]) -> String {
+    let bytes = [&Format::Postcard.write(&(0u8, 1u8, "other", shapes, 0u8)), data].concat();
+    let mut sections: BTreeMap<String, Vec<u8>> = BTreeMap::new();
+    let mut rest = postcard::take_from_bytes::<(u8, &str, u32)>(FIXTURES[2].1).unwrap().1;
+    while let Ok(((key, bytes), after)) = postcard::take_from_bytes(rest) {
+        sections.insert(key, bytes);
+        rest = after;
+    }
+    sections.insert(key.into(), bytes);
+    let mut save = Format::Postcard.write(&(sections.len() + 1, "format", 2u32));
+    sections.iter().for_each(|section| save.extend(Format::Postcard.write(&section)));
+    refusal(Format::Postcard, &save).to_string()
+}
+
+#[test]
+fn shapes_cannot_ask_for_more_than_their_bytes_pay_for() {
+    const LIST: u8 = 16;
+    // The first `Body` has a field that is skipped, and is a list of the third shape.
+    let skipping = |shape: &[u8], runs: Vec<u8>| {
+        packed("component:Body", &[&[13, LIST], &[13, 4, 14, 19, LIST], shape], &[vec![1, 1, 0], runs].concat())
+    };
+    let units = skipping(&[0], [255, 2].repeat(1000));
+    assert!(units.ends_with("it has more values than its size allows"), "{units}");
+    let nested = skipping(&[LIST], [1, 2].repeat(100_000));
+    assert!(nested.ends_with("a value is nested more than 128 deep"), "{nested}");
+    assert!(packed("groups", &[&[LIST]], &[1, 9]).ends_with("a name or a shape that it lacks"));
+    assert!(packed("tick", &[&[5]], &[7, 1]).ends_with("bytes are left over"));
 }
 
 #[test]

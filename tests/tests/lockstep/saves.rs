@@ -152,17 +152,39 @@ pub fn fixture_world() -> Packed {
     world
 }
 
-pub const FIXTURES: [(Format, &[u8]); 2] = [
+pub const FIXTURES: [(Format, &[u8]); 4] = [
     (Format::Postcard, include_bytes!("../../fixtures/format-1.postcard")),
     (Format::Json, include_bytes!("../../fixtures/format-1.json")),
+    (Format::Postcard, include_bytes!("../../fixtures/format-2.postcard")),
+    (Format::Json, include_bytes!("../../fixtures/format-2.json")),
 ];
 
 #[test]
-fn saves_of_format_1_still_open_and_go_on() {
+fn saves_of_every_format_still_open_and_go_on() {
     for (format, bytes) in FIXTURES {
         let (mut loaded, mut expected) = (Packed::default(), fixture_world());
         format.load(&mut loaded, bytes).unwrap();
         assert_eq!(loaded.diff(&expected), None);
         assert_eq!(future(&mut loaded, 9), future(&mut expected, 9));
+    }
+}
+
+#[test]
+fn the_keys_of_format_1_may_come_in_any_order() {
+    let mut loaded = Packed::default();
+    loaded.load(Format::Json.read::<serde_json::Value>(FIXTURES[1].1).unwrap()).unwrap();
+    assert_eq!(loaded.diff(&fixture_world()), None);
+}
+
+/// With `ECS_WRITE_FIXTURES` set it writes them first, which is only right for a format that was never released.
+#[test]
+fn format_2_is_still_what_is_written() {
+    for (format, ending) in [(Format::Postcard, "postcard"), (Format::Json, "json")] {
+        let path = format!("{}/fixtures/format-2.{ending}", env!("CARGO_MANIFEST_DIR"));
+        let written = format.write(&fixture_world().save());
+        if std::env::var_os("ECS_WRITE_FIXTURES").is_some() {
+            std::fs::write(&path, &written).unwrap();
+        }
+        assert_eq!(written, std::fs::read(&path).unwrap(), "{path}");
     }
 }

@@ -1,35 +1,73 @@
 //! Says how to read the section of each type, for a load and for a save's check of itself.
 
-use super::{ENTITIES, GROUPS, PADDING, TICK, VACANT};
+use super::program::Program;
+use super::{ENTITIES, GROUPS, PADDING, PROGRAM, TICK, VACANT};
 use crate::lockstep::bounds::{Readable, Writable};
 use crate::lockstep::document::{Codec, Codecs, List};
 use crate::lockstep::names::Names;
+use crate::lockstep::packed::{Packed, Style, Writer};
 use crate::lockstep::record::{Column, Entities, Group, Relation, Resource, Unread, Vacant};
 use crate::storage::Storable;
 use crate::world::{Core, Lends, LocalSlot, Locals, Visit, Visitor};
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::any::Any;
+use serde::Serialize;
 
-/// Collects the codecs.
+/// What a save needs to know about a world's types, by the keys of their sections.
+pub(super) struct Listing {
+    pub(super) codecs: Codecs<dyn Any>,
+    /// The name of each `Local`'s type.
+    pub(super) types: BTreeMap<String, &'static str>,
+    /// The resources and `Local`s that hold no data.
+    pub(super) transient: BTreeSet<String>,
+}
+
+/// Makes a [`Listing`].
 pub struct Lister<'a> {
     core: &'a Core,
     names: &'a Names,
-    codecs: Codecs<dyn Any>,
+    listing: Listing,
 }
 
-/// `core` is of a `W`.
-pub(super) fn codecs<W: for<'a> Visit<W, Lister<'a>>>(core: &Core, names: &Names) -> Codecs<dyn Any> {
-    let mut lister = Lister { core, names, codecs: untyped() };
-    // SAFETY: this visitor touches no value.
-    unsafe { W::visit(&mut lister, &mut Locals(core.locals.iter())) };
-    lister.codecs
+impl Listing {
+    /// `core` is of a `W`.
+    pub(super) fn of<W: for<'a> Visit<W, Lister<'a>>>(core: &Core, names: &Names) -> Self {
+        let mut lister = Lister {
+            core,
+            names,
+            listing: Self { codecs: untyped(), types: BTreeMap::new(), transient: BTreeSet::new() },
+        };
+        // SAFETY: this visitor touches no value.
+        unsafe { W::visit(&mut lister, &mut Locals(core.locals.iter())) };
+        lister.listing
+    }
+}
+
+/// Whether a resource or a `Local` holds no data. Such a type reads from no bytes of postcard, and not
+/// because it takes anything.
+fn is_transient(list: List, codec: &Codec<dyn Any>) -> bool {
+    let mut writer = Writer::new(Style::Compact, false);
+    let (nothing, written): (&[u8], _) = match list {
+        List::Local => (&[], true.serialize(&mut writer)),
+        // That byte is the length of `seen_by`.
+        List::Resource => (&[0], Resource { value: true, seen_by: Vec::new() }.serialize(&mut writer)),
+        _ => return false,
+    };
+    let mut source = postcard::Deserializer::from_bytes(nothing);
+    let read_flag = |()| Packed::new(&writer.finish().bytes)?.read(&mut |source| codec.0(source).map(drop));
+    codec.0(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut source)).is_ok()
+        && written.and_then(read_flag).is_err()
 }
 
 fn untyped() -> Codecs<dyn Any> {
     let codecs = [
         (TICK, Codec::any::<u64>()),
+        (PROGRAM, Codec::any::<Program>()),
         (ENTITIES, Codec::any::<Entities<'_>>()),
         (VACANT, Codec::any::<Vacant>()),
-        (GROUPS, Codec::any::<alloc::vec::Vec<Group<'_>>>()),
+        (GROUPS, Codec::any::<Vec<Group<'_>>>()),
         (PADDING, Codec::any::<alloc::vec::Vec<u8>>()),
     ];
     codecs.into_iter().map(|(key, codec)| (key.into(), codec)).collect()
@@ -37,7 +75,13 @@ fn untyped() -> Codecs<dyn Any> {
 
 impl Lister<'_> {
     fn add(&mut self, list: List, name: &str, codec: Codec<dyn Any>) {
-        self.codecs.insert(list.key(name), codec);
+        self.listing.transient.extend(is_transient(list, &codec).then(|| list.key(name)));
+        self.listing.codecs.insert(list.key(name), codec);
+    }
+
+    fn add_local(&mut self, at: LocalSlot, codec: Codec<dyn Any>, type_name: &'static str) {
+        self.add(List::Local, self.names.local(at), codec);
+        self.listing.types.insert(List::Local.key(self.names.local(at)), type_name);
     }
 }
 
@@ -61,6 +105,6 @@ impl<T: Writable + Readable + Storable> Visitor<T> for Lister<'_> {
     }
 
     unsafe fn local(&mut self, at: LocalSlot) {
-        self.add(List::Local, self.names.local(at), Codec::any::<T>());
+        self.add_local(at, Codec::any::<T>(), core::any::type_name::<T>());
     }
 }

@@ -85,17 +85,17 @@ unsafe fn load_observer<T>(
 
 /// # Safety
 /// Nothing else uses the column's world.
-unsafe fn load_history(view: ColumnView<'_>, saved: &History) -> Result<(), String> {
+unsafe fn load_history(view: ColumnView<'_>, saved: &History, sources: Option<&[usize]>) -> Result<(), String> {
     let Some(ledger) = &view.column.tracker.ledger else { return Ok(()) };
     // SAFETY: same contract.
     let (ledger, tracking) = (unsafe { ledger.write() }, view.column.info.tracking);
     let (parts, saved_parts) = (ledger.parts(), saved.parts as usize);
     ensure!(saved_parts > 0 || saved.versions.is_empty() && saved.stamps.is_empty(), "its history has no parts");
-    // If the tracked fields are others now, each takes the numbers of the whole value.
-    let convert = |numbers: &[u64], kept: bool| match numbers {
-        _ if !kept || numbers.is_empty() => Vec::new(),
-        _ if saved_parts == parts => numbers.to_vec(),
-        _ => numbers.iter().step_by(saved_parts).flat_map(|&whole| core::iter::repeat_n(whole, parts)).collect(),
+    // A field that the save did not track takes the numbers of the whole value.
+    let source = |part: usize| sources.map_or(if saved_parts == parts { part } else { 0 }, |sources| sources[part]);
+    let convert = |numbers: &[u64], kept: bool| {
+        let saved = if kept { numbers } else { &[] }.chunks(saved_parts.max(1));
+        saved.flat_map(|saved| (0..parts).map(|part| saved.get(source(part)).map_or(0, |&it| it))).collect()
     };
     ledger.versions = convert(&saved.versions, tracking.versioned);
     ledger.stamps = convert(&saved.stamps, tracking.stamped);
@@ -118,6 +118,7 @@ impl Core {
         names: &Names,
         id: usize,
         saved: Column<'_, T>,
+        parts: Option<&[usize]>,
     ) -> Result<(), String> {
         let (site, mut previous) = (self.catalog.site(id), None);
         for (index, value) in saved.values {
@@ -130,7 +131,7 @@ impl Core {
         // SAFETY: same contract, and `&mut self` excludes other users. The log of a component holds these pairs.
         unsafe {
             let view = self.storage.view(id);
-            load_history(view, &saved.history)?;
+            load_history(view, &saved.history, parts)?;
             for observer in names.of(Subject::Changes(id)) {
                 load_observer(view, observer.position, saved.observers.iter().find(|it| it.system == observer.name))?;
             }

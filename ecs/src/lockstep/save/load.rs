@@ -1,12 +1,14 @@
 //! Builds a world from the sections of a save. Nothing from outside reaches unsafe code unchecked.
 
-use super::codecs::codecs;
+use super::codecs::Listing;
+use super::placement::Placement;
+use super::sections::{self, Decoded};
 use super::succession::succeed;
-use super::{ENTITIES, GROUPS, MARKER, PADDING, Persist, TICK, VACANT};
+use super::{ENTITIES, GROUPS, PADDING, Persist, TICK, VACANT};
 use crate::Relation;
 use crate::lockstep::LoadError;
 use crate::lockstep::budget::{Account, Bill};
-use crate::lockstep::document::{Document, List};
+use crate::lockstep::document::List;
 use crate::lockstep::edges::check_edges;
 use crate::lockstep::error::ensure;
 use crate::lockstep::names::{Named, Names, Subject};
@@ -18,7 +20,6 @@ use crate::stream::AnyStream;
 use crate::system::Slot;
 use crate::world::{Core, Lends, LocalSlot, Locals, Visitor};
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
@@ -47,28 +48,12 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     check_lists::<W>();
     check_systems::<W>();
     let mut core = Core::new(W::CATALOG, W::PLANS, true);
-    let (names, locals) = (core.names(), core.locals.clone());
-    let codecs = codecs::<W>(&core, &names);
-    let mut document = Document::read(deserializer, MARKER, &|| codecs.clone())?;
-    let mut sections = Decoded(BTreeMap::new());
-    for (key, codec) in &codecs {
-        sections.0.extend(document.take(key, codec)?.map(|section| (key.clone(), section)));
-    }
-    let mut unknown: Vec<_> = document.keys().cloned().collect();
-    // A component without values still decides later ids, if a block is kept for spawns that have it.
-    let entities = sections.get::<Entities<'_>>(ENTITIES);
-    let kinds = entities.into_iter().flat_map(|entities| entities.kinds.iter().flatten());
-    unknown.extend(kinds.map(|name| List::Component.key(name)).filter(|key| !codecs.contains_key(key)));
-    unknown.sort_unstable();
-    unknown.dedup();
-    let unknown = on_unknown(unknown)?;
-    if let Some(key) = [TICK, ENTITIES, GROUPS].into_iter().find(|&key| !sections.0.contains_key(key)) {
-        return Err(LoadError::missing(key));
-    }
-    let mut bill = entities.map(Entities::bill).unwrap_or_default();
+    let (mut sections, placement, unknown) = sections::read(deserializer, &core, Listing::of::<W>, on_unknown)?;
+    let locals = core.locals.clone();
+    let mut bill = sections.get::<Entities<'_>>(ENTITIES).map(Entities::bill).unwrap_or_default();
     bill.bytes += sections.get::<Vec<u8>>(PADDING).map_or(0, Vec::len) as u64;
     let visit = |core: &mut Core, sections: &mut Decoded, bill: Option<&mut Bill>| {
-        let mut loader = Loader { core, names: &names, sections, bill, result: Ok(()) };
+        let mut loader = Loader { core, placement: &placement, sections, bill, result: Ok(()) };
         // SAFETY: the core was made for a `W`.
         unsafe { W::visit(&mut loader, &mut Locals(locals.iter())) };
         loader.result
@@ -84,25 +69,10 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     Ok((core, unknown))
 }
 
-/// The sections that were read, by this world's keys.
-struct Decoded(BTreeMap<String, Box<dyn Any>>);
-
-impl Decoded {
-    fn get<S: Any>(&self, key: &str) -> Option<&S> {
-        self.0.get(key)?.downcast_ref()
-    }
-
-    fn install<S: Any>(&mut self, key: &str, install: impl FnOnce(S) -> Result<(), String>) -> Result<(), LoadError> {
-        let Some(section) = self.0.remove(key) else { return Ok(()) };
-        let section = section.downcast().map_err(|_| String::from("it has another type"));
-        section.and_then(|section| install(*section)).map_err(|cause| LoadError::inconsistent(key, cause))
-    }
-}
-
 /// Moves the sections into a new world. A type without one keeps its first state.
 pub struct Loader<'a> {
     core: &'a mut Core,
-    names: &'a Names,
+    placement: &'a Placement,
     sections: &'a mut Decoded,
     /// With this, it only adds up the memory that the sections ask for.
     bill: Option<&'a mut Bill>,
@@ -112,7 +82,7 @@ pub struct Loader<'a> {
 impl Loader<'_> {
     fn section<S: Any>(&mut self, key: String, action: impl FnOnce(&mut Core, &Names, S) -> Result<(), String>) {
         if self.result.is_ok() && self.bill.is_none() {
-            self.result = self.sections.install(&key, |section| action(self.core, self.names, section));
+            self.result = self.sections.install(&key, |section| action(self.core, &self.placement.names, section));
         }
     }
 }
@@ -127,8 +97,9 @@ impl<T: Storable> Visitor<T> for Loader<'_> {
         {
             saved.bill(bill, id);
         }
+        let parts = self.placement.parts.get(&id).map(Vec::as_slice);
         // SAFETY: same contract, and each column is visited once.
-        self.section(key, |core, names, saved: Column<'_, T>| unsafe { core.load_column(names, id, saved) });
+        self.section(key, |core, names, saved: Column<'_, T>| unsafe { core.load_column(names, id, saved, parts) });
     }
 
     unsafe fn resource(&mut self, id: usize) {
@@ -179,7 +150,7 @@ impl<T: Storable> Visitor<T> for Loader<'_> {
     }
 
     unsafe fn local(&mut self, at: LocalSlot) {
-        self.section(List::Local.key(self.names.local(at)), |core, _, saved: T| {
+        self.section(List::Local.key(self.placement.names.local(at)), |core, _, saved: T| {
             if let Slot::Local(Some(value)) = core.schedules[at.schedule].slots[at.slot].get_mut() {
                 // SAFETY: same contract, and the core is borrowed mutably.
                 unsafe { *value.cell::<T>().write() = saved };

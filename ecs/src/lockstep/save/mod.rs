@@ -4,7 +4,12 @@ mod bill;
 mod codecs;
 mod column;
 mod entities;
+mod first;
 mod load;
+mod pairing;
+mod placement;
+mod program;
+mod sections;
 mod succession;
 mod write;
 
@@ -22,6 +27,7 @@ use serde::ser::{Serialize, Serializer};
 
 /// The key of the format version.
 const MARKER: &str = "format";
+const PROGRAM: &str = "program";
 const TICK: &str = "tick";
 const ENTITIES: &str = "entities";
 const VACANT: &str = "vacant";

@@ -1,9 +1,10 @@
 //! Turns a world into the sections of a save.
 
-use super::codecs::codecs;
-use super::{ENTITIES, GROUPS, MARKER, PADDING, Persist, TICK, VACANT};
+use super::codecs::Listing;
+use super::program::Program;
+use super::{ENTITIES, GROUPS, MARKER, PADDING, PROGRAM, Persist, TICK, VACANT};
 use crate::lockstep::bounds::Writable;
-use crate::lockstep::document::{self, Codec, Codecs, List, Section, Source};
+use crate::lockstep::document::{self, Codec, List, Section, Source};
 use crate::lockstep::packed::{self, Writer};
 use crate::lockstep::state::State;
 use crate::lockstep::unique::{check_lists, check_systems};
@@ -43,7 +44,7 @@ impl<W: Persist> Serialize for Save<'_, W> {
         if let Some(pair) = sections.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(ser::Error::custom(format_args!("two systems keep a `Local` as `{}`; rename one", pair[0].0)));
         }
-        write(serializer, state, sections, &codecs::<W>(core, &names))
+        write(serializer, state, sections, &Listing::of::<W>(core, &names))
     }
 }
 
@@ -51,7 +52,7 @@ fn write<'w, S: Serializer>(
     serializer: S,
     state: State<'w>,
     typed: Vec<(String, Box<dyn Value + 'w>)>,
-    codecs: &Codecs<dyn Any>,
+    listing: &Listing,
 ) -> Result<S::Ok, S::Error> {
     let (entities, vacant, groups) = (state.entities(), state.vacant(), state.groups());
     let mut all: Vec<(&str, &dyn Value)> = [(TICK, &state.core.tick as _), (ENTITIES, &entities as _)].into();
@@ -60,7 +61,9 @@ fn write<'w, S: Serializer>(
     let padding = entities.padding(state.core);
     all.extend(padding.as_ref().map(|zeros| (PADDING, zeros as _)));
     all.extend(typed.iter().map(|(key, section)| (key.as_str(), &**section)));
-    let all: Vec<_> = all.into_iter().map(|(key, value)| (key, Borrowed(value, &codecs[key]))).collect();
+    let program = Program::of(state.core, state.names, listing);
+    all.push((PROGRAM, &program));
+    let all: Vec<_> = all.into_iter().map(|(key, value)| (key, Borrowed(value, &listing.codecs[key]))).collect();
     document::write(serializer, MARKER, all.iter().map(|(key, section)| (*key, section as _)))
 }
 
