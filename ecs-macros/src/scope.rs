@@ -1,6 +1,6 @@
 //! The names that one expansion uses, chosen so that they and the user's cannot be taken for each other.
 
-use crate::util::{any_token, at};
+use crate::util::{any_token, at, map_tokens};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -25,6 +25,14 @@ impl Scope {
         });
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&taken) as u32;
         Self { private: quote!(#ecs::__private), core: quote!(#ecs::__private::core), ecs, taken, hash }
+    }
+
+    /// `core`, for a path whose errors are to point at `place` and not at the whole macro.
+    pub fn core_at(&self, place: &impl ToTokens) -> TokenStream {
+        map_tokens(self.core.clone(), &mut |mut token| {
+            token.set_span(token.span().located_at(at(place)));
+            token
+        })
     }
 
     /// The name of an item or a generic parameter, which hides none that the input mentions.

@@ -106,7 +106,7 @@ impl Generator<'_> {
 
     fn describe(&self, label: &TokenStream, parameters: &[&Ident], pins: &mut Pins<'_>) -> TokenStream {
         let Self { scope, system, instance, .. } = self;
-        let (Scope { ecs, private, core, .. }, Instance { world, generics, ty: owner }) = (scope, instance);
+        let (Scope { ecs, private, .. }, Instance { world, generics, ty: owner }) = (scope, instance);
         let name = &self.function.sig.ident;
         let path = quote!(#name::<#(#parameters),*>);
         if let Some(taken) = system.exclusive() {
@@ -166,6 +166,7 @@ impl Generator<'_> {
             quote!(#private::SystemInfo::edges::<#world, #e, #d, #f, #t, #p>(#label, #body))
         } else if let Some(grain) = &system.grain {
             let body = quote!(#[inline(always)] |#data_names, #other_names| #call);
+            let core = scope.core_at(grain);
             checks.extend(
                 quote_spanned!(at(grain)=> const _: () = #core::assert!((#grain) > 0, "`grain` must be 1 or more");),
             );

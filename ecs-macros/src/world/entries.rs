@@ -47,7 +47,10 @@ impl Entry {
         match list {
             List::Components => {
                 let [on_add, on_replace, on_remove] = self.hooks.each_ref().map(|hook| match hook {
-                    Some(hook) => quote_spanned!(at(hook)=> #core::option::Option::Some(#hook)),
+                    Some(hook) => {
+                        let core = scope.core_at(hook);
+                        quote_spanned!(at(hook)=> #core::option::Option::Some(#hook))
+                    }
                     None => quote!(#core::option::Option::None),
                 });
                 quote_spanned! {span=>

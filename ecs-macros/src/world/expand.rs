@@ -63,8 +63,8 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
 
 impl Generator<'_> {
     /// Fails the build, at `place`, if `message` has a text.
-    fn report(&self, message: &TokenStream, place: &impl syn::spanned::Spanned) -> TokenStream {
-        let (core, text) = (self.core, self.scope.variable("text"));
+    fn report(&self, message: &TokenStream, place: &impl quote::ToTokens) -> TokenStream {
+        let (core, text) = (self.scope.core_at(place), self.scope.variable("text"));
         quote_spanned! {at(place)=>
             const _: () = if let #core::option::Option::Some(#text) = #message.text() { #core::panic!("{}", #text) };
         }

@@ -2,6 +2,7 @@
 //! legal spellings, and the limits.
 
 mod cfg;
+mod hygiene;
 mod instances;
 mod limits;
 mod near_misses;

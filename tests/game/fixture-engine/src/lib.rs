@@ -1,6 +1,6 @@
 //! An engine that knows `ecs` as `sim`, uses it without its prelude, and hands it on to its users.
 
-pub use sim::prelude;
+pub use sim::{self as ecs, prelude};
 
 /// How many ticks an entity has lived.
 #[derive(sim::Component)]

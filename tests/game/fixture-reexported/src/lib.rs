@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod by_name;
+
 use fixture_engine::prelude::*;
 use fixture_engine::{Age, Grow};
 use fixture_strict::{Body, Fall, Falling, Height, Landed, Sandbox, Step, accelerate};
