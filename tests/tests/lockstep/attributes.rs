@@ -48,6 +48,38 @@ struct Link {
     stance: Stance,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "shape", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+enum Area {
+    Endless {
+        half_width: f32,
+        #[serde(flatten)]
+        extras: BTreeMap<String, f64>,
+    },
+    Around(Link),
+    #[serde(untagged)]
+    Timed {
+        lasts: std::time::Duration,
+        outcome: Result<(), Celsius>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "i16", into = "i16")]
+struct Celsius(f32);
+
+impl From<i16> for Celsius {
+    fn from(tenths: i16) -> Self {
+        Self(f32::from(tenths) / 10.0)
+    }
+}
+
+impl From<Celsius> for i16 {
+    fn from(degrees: Celsius) -> Self {
+        (degrees.0 * 10.0) as Self
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Tree(Vec<Tree>);
 
@@ -68,6 +100,8 @@ enum Sample {
         letter: char,
     },
     Enums(Vec<Stance>, Vec<Order>, Vec<Loot>, Vec<Goal>),
+    Areas(Vec<Area>),
+    Gapped(u8, #[serde(skip)] (), u8),
     Any(Value),
     Singles(Vec<Option<f32>>),
     Doubles(Vec<Option<f64>>),
@@ -117,6 +151,16 @@ fn samples() -> Vec<Sample> {
         Sample::Flat { link: Link { owner: unit, stance: Stance::Chase(unit, 1) }, letter: 'é' },
         Sample::Enums(stances, orders, vec![Loot::Nothing, Loot::Coins(3)], vec![Goal::Place(1, -2), Goal::Unit(unit)]),
         Sample::Enums(vec![], vec![Order::Call { address: Ipv4Addr::LOCALHOST }], vec![], vec![]),
+        Sample::Areas(vec![
+            Area::Endless {
+                half_width: f32::INFINITY,
+                extras: [("$number".into(), f64::NAN), ("7".into(), -0.0)].into(),
+            },
+            Area::Around(Link { owner: unit, stance: Stance::Flee { from: Some(unit) } }),
+            Area::Timed { lasts: std::time::Duration::MAX, outcome: Ok(()) },
+            Area::Timed { lasts: std::time::Duration::ZERO, outcome: Err(Celsius(-1.5)) },
+        ]),
+        Sample::Gapped(1, (), 2),
         Sample::Any(json!({ "a": [1, -2, 2.5, null, {}, [], [[1]]], "b": { "$some": 1 }, "c": { "$bytes": [1] } })),
         Sample::Singles(singles.map(Some).into_iter().chain([None]).collect()),
         Sample::Doubles([f64::NAN, f64::NEG_INFINITY, 0.1, 1e300, 5e-324].map(Some).into()),

@@ -95,6 +95,30 @@ fn a_condition_can_be_removed_or_split() {
     upgraded(&shared).for_each(|mut new: WithEarlier| assert_eq!(play!(new, Preceded, 4), "3:regrow 3:pay"));
 }
 
+const PAYDAY: u32 = 12;
+
+schedule! {
+    set Economy { pay -> regrow }
+    Both { stage update in order { pay if every::<10>, regrow if every::<4> } }
+    Exchanged { stage update in order { regrow if every::<10>, pay if every::<4> } }
+    Named { stage update { pay if every::<PAYDAY> } }
+    Gathered { stage update { Economy if every::<10> } }
+    Nested { stage update { (pay if every::<10>) if every::<2> } }
+}
+versions! { WithTwo: Both; WithExchanged: Exchanged; WithNamed: Named; WithSet: Gathered; WithNested: Nested; }
+
+#[test]
+fn a_count_survives_exchanged_named_and_nested_periods() {
+    let (mut old, mut both) = (Paying::default(), WithTwo::default());
+    play!(old, Pay, 7);
+    upgraded(&old).for_each(|mut new: WithNamed| assert_eq!(play!(new, Named, 6), "5:pay"));
+    upgraded(&old).for_each(|mut new: WithSet| assert_eq!(play!(new, Gathered, 4), "3:pay 3:regrow"));
+    upgraded(&old).for_each(|mut new: WithNested| assert_eq!(play!(new, Nested, 7), "6:pay"));
+    // `pay` has waited six runs, which is two of four, and `regrow` two.
+    play!(both, Both, 6);
+    upgraded(&both).for_each(|mut new: WithExchanged| assert_eq!(play!(new, Exchanged, 8), "2:pay 6:pay 8:regrow"));
+}
+
 #[system]
 fn count(mut runs: Local<u32>, mut log: ResMut<Log>) {
     *runs += 1;
@@ -182,6 +206,29 @@ fn locals_go_by_the_names_of_their_parameters() {
     assert!(
         matches!(refusal::<WithReplaced>(&old), LoadError::Unknown { sections, .. } if sections == ["local:score#3"])
     );
+}
+
+#[system(name = "score")]
+fn widened((losses, wins): (Local<Option<u32>>, Local<i64>), #[read] _: &Health, mut log: ResMut<Log>) {
+    log.0.push(format!("{}-{:?}", *wins, *losses));
+}
+
+#[system(name = "score")]
+fn retyped(_wins: Local<String>, _losses: Local<u32>) {}
+
+schedule! {
+    Widened { stage update { widened } }
+    Retyped { stage update { retyped } }
+}
+versions! { WithWidened: Widened; WithRetyped: Retyped; }
+
+#[test]
+fn a_local_may_get_another_type_if_its_value_fits() {
+    let mut old = Scoring::default();
+    old.spawn(Health(1));
+    old.run::<Score>();
+    upgraded(&old).for_each(|mut new: WithWidened| assert_eq!(play!(new, Widened, 1), "1:9-Some(1)"));
+    assert!(refusal::<WithRetyped>(&old).to_string().starts_with("cannot read `local:score`"));
 }
 
 #[system(name = "watch")]

@@ -188,3 +188,35 @@ fn format_2_is_still_what_is_written() {
         assert_eq!(written, std::fs::read(&path).unwrap(), "{path}");
     }
 }
+
+#[system]
+fn is_day(_cache: Local<Transient<u8>>, mut asked: Local<u32>) -> bool {
+    *asked += 1;
+    *asked < 1000
+}
+
+schedule! {
+    Step {
+        stage arrive { recruit }
+        stage act { travel if is_day, burn -> reap }
+        stage look in order { sight if every::<3>, mourn if every::<{ 2 * 2 }> }
+    }
+}
+world! { struct Revised { components: [Shield], include: [Units], resources: [Transient<Texture>], schedules: [Step] } }
+
+#[test]
+fn saves_of_every_format_open_in_a_revised_program() {
+    let memory = |save: serde_json::Value| {
+        let mut sections = save.as_object().unwrap().clone();
+        sections
+            .retain(|key, _| ["component:", "event:", "relation:", "local:rec"].iter().any(|it| key.starts_with(it)));
+        (sections, save["local:every<3>"].clone())
+    };
+    for (format, bytes) in FIXTURES {
+        let mut revised = Revised::default();
+        format.load(&mut revised, bytes).unwrap();
+        let save = serde_json::to_value(revised.save()).unwrap();
+        assert_eq!([&save["local:every<{ 2 * 2 }>"], &save["local:is_day#2"]], [3, 0]);
+        assert_eq!(memory(save), memory(serde_json::to_value(fixture_world().save()).unwrap()));
+    }
+}

@@ -75,3 +75,23 @@ fn a_version_does_not_repeat_at_an_index_whose_block_was_freed() {
     let second = game.spawn(Fuel(0));
     assert_eq!((second.index(), game.version::<Fuel>(second)), (first.index(), Some(7)));
 }
+
+#[test]
+fn a_shrink_keeps_the_order_of_edges() {
+    use crate::sim::{self, Hates, listing};
+    let (mut kept, mut dice) = (sim::Game::default(), crate::formats::Dice(5));
+    let units = sim::populate(&mut kept, 40);
+    for n in 0..4000 {
+        let [source, target] = [(); 2].map(|()| units[dice.below(units.len())]);
+        _ = if n % 3 == 0 {
+            kept.unrelate::<Hates>(source, target).is_ok()
+        } else {
+            kept.relate(source, target, Hates(n)).is_ok()
+        };
+    }
+    let mut shrunk = kept.clone();
+    shrunk.shrink_to_fit();
+    assert_eq!((listing(&shrunk), shrunk.checksum()), (listing(&kept), kept.checksum()));
+    assert_eq!(serde_json::to_value(shrunk.save()).unwrap(), serde_json::to_value(kept.save()).unwrap());
+    assert_eq!(sim::future(&mut shrunk, 3), sim::future(&mut kept, 3));
+}

@@ -79,20 +79,20 @@ pub fn unit(n: u32) -> (Body, Speed, Health) {
 }
 
 #[system(parallel)]
-fn travel(#[write] body: &mut Body, #[read] speed: &Speed, wind: Res<Wind>) {
+pub fn travel(#[write] body: &mut Body, #[read] speed: &Speed, wind: Res<Wind>) {
     body.position.x += speed.0 * (1.0 + wind.0);
     body.heading += 0.25;
 }
 
 #[system]
 #[filter(With<Burning>)]
-fn burn(#[write] health: &mut Health) {
+pub fn burn(#[write] health: &mut Health) {
     health.0 = health.0.saturating_sub(1);
 }
 
 #[system]
 #[filter(Changed)]
-fn reap<W: Units>(entity: Entity, #[read] health: &Health, mut commands: Commands<W>, mut died: EventWriter<Died>) {
+pub fn reap<W: Units>(entity: Entity, #[read] health: &Health, mut commands: Commands<W>, mut died: EventWriter<Died>) {
     if health.0 <= 0 {
         commands.despawn(entity);
         died.send(Died(entity));
@@ -100,7 +100,7 @@ fn reap<W: Units>(entity: Entity, #[read] health: &Health, mut commands: Command
 }
 
 #[system(name = "recruiter")]
-fn recruit<W: Units>(
+pub fn recruit<W: Units>(
     mut count: Local<u32>,
     mut last: Local<Option<Entity>>,
     mut spawner: Spawner<W>,
@@ -118,7 +118,7 @@ fn recruit<W: Units>(
 }
 
 #[system]
-fn sight(
+pub fn sight(
     moved: Query<Entity, Changed<field!(Body.position)>>,
     hurt: Query<Entity, Changed<Health>>,
     named: Query<Entity, Added<Label>>,
@@ -136,7 +136,7 @@ fn sight(
 }
 
 #[system]
-fn mourn(
+pub fn mourn(
     mut died: EventReader<Died>,
     mut pings: EventReader<Ping>,
     mut doused: Removed<Burning>,

@@ -24,7 +24,7 @@ const PAIRS: &str = "$pairs";
 const PACKED: &str = "$packed";
 /// How `serde_json` presents a number if its feature `arbitrary_precision` is on.
 const JSON_NUMBER: &str = "$serde_json::private::Number";
-const SPECIAL: [&str; 6] = [SOME, NUMBER, BYTES, PAIRS, PACKED, JSON_NUMBER];
+pub(super) const SPECIAL: [&str; 6] = [SOME, NUMBER, BYTES, PAIRS, PACKED, JSON_NUMBER];
 
 /// Parsers refuse to nest deeply, so a deeper section is written as its bytes.
 const MAX_DEPTH: usize = 32;
@@ -201,8 +201,9 @@ impl<'de> Visitor<'de> for &mut Parser {
         self.write(())
     }
 
+    /// CBOR gives this for `()` too, and serde's buffer reads either from a unit, but not from a `None`.
     fn visit_none<E: de::Error>(self) -> Result<(), E> {
-        self.write(None::<()>)
+        self.write(())
     }
 
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {

@@ -1,5 +1,6 @@
 //! Writes the data of a section, and finds its shapes on the way.
 
+use super::text::SPECIAL;
 use super::{TOKENS_PER_BYTE, token, weight};
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -189,6 +190,10 @@ impl Writer {
     pub(super) fn end_key(&self, runs: &mut Runs) {
         let node = &self.nodes[self.at];
         runs.has_other_keys |= node.parent != runs.start || !matches!(node.token, token::STRING | token::NAME);
+        // Text must escape a special key wherever it stands, since sorting the keys would put it first.
+        let key =
+            if node.token == token::NAME { Some(node.name.as_bytes()) } else { self.data.get(runs.entry.0 + 1..) };
+        runs.has_other_keys |= SPECIAL.iter().any(|special| key == Some(special.as_bytes()));
     }
 
     pub(super) fn end_entry(&mut self, runs: &mut Runs) {
