@@ -6,10 +6,18 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../docs/guide.md")]
     mod guide {}
+    #[doc = include_str!("../../docs/glossary.md")]
+    mod glossary {}
     #[doc = include_str!("../../docs/change-detection.md")]
     mod change_detection {}
     #[doc = include_str!("../../docs/scheduling.md")]
     mod scheduling {}
+    #[doc = include_str!("../../docs/hooks.md")]
+    mod hooks {}
+    #[doc = include_str!("../../docs/threads.md")]
+    mod threads {}
+    #[doc = include_str!("../../docs/libraries.md")]
+    mod libraries {}
     #[doc = include_str!("../../docs/layouts.md")]
     mod layouts {}
     #[doc = include_str!("../../docs/relations.md")]
