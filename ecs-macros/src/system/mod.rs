@@ -57,6 +57,10 @@ fn without_signature_lints(mut function: ItemFn) -> TokenStream {
         }
     }
     lints::relax(&mut function.attrs);
+    // This lint looks into macros too. Where it is forbidden, such a function is refused either way.
+    if function.sig.inputs.len() > 7 {
+        function.attrs.insert(0, parse_quote!(#[allow(clippy::too_many_arguments)]));
+    }
     let outer: Vec<_> = function.attrs.extract_if(.., |it| matches!(it.style, syn::AttrStyle::Outer)).collect();
     let function = lints::generated_span(&function, false);
     quote!(#(#outer)* #function)

@@ -323,7 +323,7 @@ fn the_text_of_format_1_is_read_as_its_format_wrote_it() {
         "local:swap": Options([Some(None)], None),
     }"#;
     let mut museum: Museum = restored(&Wire::Ron.read(text.as_bytes()).unwrap());
-    assert!(matches!(&*museum.resource::<Sample>(), Sample::Enums(stances, ..) if stances.len() == 2));
+    assert!(matches!(museum.resource::<Sample>(), Sample::Enums(stances, ..) if stances.len() == 2));
     museum.run::<Swap>();
-    assert!(matches!(&*museum.resource::<Sample>(), Sample::Options(options, None) if options == &[Some(None)]));
+    assert!(matches!(museum.resource::<Sample>(), Sample::Options(options, None) if options == &[Some(None)]));
 }
