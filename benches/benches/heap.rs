@@ -1,13 +1,13 @@
 //! Counts heap bytes per entity and allocations per tick. It is a binary of its own so that the
 //! counting allocator slows no timed case.
 
-use ecs_benches::harness::{self, CountingAllocator, Options};
+use ecs_benches::harness::{self, Options};
 use ecs_benches::report::{self, Unit};
 use ecs_benches::workload::delta::DETECTORS_HEAP;
 use ecs_benches::{LIBRARIES, targets};
 
 #[global_allocator]
-static ALLOCATOR: CountingAllocator = CountingAllocator;
+static ALLOCATOR: counted_heap::Counting = counted_heap::Counting;
 
 fn main() {
     let options = Options::from_args(LIBRARIES);

@@ -1,15 +1,17 @@
 //! What generated code needs. None of it is part of the public API.
 
-pub use crate::change::Field;
+#![forbid(unsafe_code)]
+
+pub use crate::component::{Field, Formed, Origin, Several, Single, Tracking};
 pub use crate::query::{HasData, HasFilter};
-pub use crate::schedule::{Node, Plan, Planned, Schedule, Shape, Size, Stage, plan};
-pub use crate::storage::{ComponentInfo, Tracking};
-pub use crate::system::{Access, EdgeData, HasParam, Label, Param, Repeatable, Shareable, SystemInfo};
-pub use crate::world::{Catalog, ComponentOptions, DefaultResource, EventInfo, LayoutInfo, RelationInfo, ResourceInfo};
-pub use crate::world::{Declared, Listable, Origin, Placed, Plans, Requirement, Sink, Store, place};
-pub use crate::world::{Formed, Parts, Several, Single};
-pub use crate::world::{Is, Module, Nth, confirm};
-pub use crate::world::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use crate::schedule::{Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
+pub use crate::storage::LayoutInfo;
+pub use crate::store::{
+    Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
+};
+pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requirement, Sink, Store, confirm};
+pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
 /// A dependency of the user's may have this name.
 pub use core;
 pub use ecs_macros::{field, module, schedule, world};
@@ -63,10 +65,10 @@ impl<A, B> Different for Same<A, B> {}
 pub trait Used<T> {}
 
 /// Compiles if an exclusive system can take `W`.
-pub const fn whole<W: crate::world::Whole + ?Sized>() {}
+pub const fn whole<W: crate::system::Whole + ?Sized>() {}
 
 /// Compiles if a world can store `T`.
-pub const fn storable<T: crate::storage::Storable>() {}
+pub const fn storable<T: crate::component::Storable>() {}
 
 /// Compiles if `T` is a component.
 pub const fn component<T: crate::Component>() {}
@@ -87,10 +89,10 @@ pub const fn filter<F: crate::QueryFilter>() {}
 pub const fn param<P: Param>() {}
 
 /// Compiles if a per-entity system can take `P`.
-pub const fn repeatable<P: Repeatable>() {}
+pub const fn repeatable<P: crate::system::Repeatable>() {}
 
 /// Compiles if a parallel system can take `P`.
-pub const fn shareable<P: Shareable>() {}
+pub const fn shareable<P: crate::system::Shareable>() {}
 
 /// Compiles if `D` may carry `#[read]`.
 pub const fn read_only<D: crate::ReadOnlyData>() {}
@@ -102,7 +104,7 @@ pub const fn plan_of<W: Plans<S>, S>() -> &'static Plan {
 }
 
 /// Gives a closure the signature of a per-entity system.
-pub const fn per_entity<D: crate::QueryData, P: Param, B: for<'a> Fn(D::Item<'a>, P::Item<'a>)>(body: B) -> B {
+pub const fn per_entity<D: crate::QueryData, P: Param, B: Fn(D::Item<'_>, P::Item<'_>)>(body: B) -> B {
     body
 }
 

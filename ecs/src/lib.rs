@@ -35,35 +35,44 @@
 //! | `tracing` | no | a span named `system` around each system |
 
 #![no_std]
+// Each module that has unsafe code allows it by name, and the others forbid it.
+#![deny(unsafe_code)]
 
 extern crate alloc;
 extern crate self as ecs;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod bits;
-mod cell;
-mod change;
+// The layers, of which each uses only those before it.
+mod base;
+
 mod entity;
-mod error;
-mod lock;
-#[cfg(feature = "serde")]
-mod lockstep;
-mod macros;
-mod opaque;
-#[cfg(feature = "parallel")]
-mod pool;
-mod query;
+
+#[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
+mod component;
+
+mod change;
 mod relation;
-#[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
-mod schedule;
-#[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
-mod storage;
 mod stream;
+
+mod storage;
+
+#[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
+mod store;
+
+mod query;
+
 #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
 mod system;
-mod tuples;
+
+#[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only saves read stable names"))]
+mod schedule;
+
+mod state;
+
 mod world;
+
+mod macros;
 
 #[doc(hidden)]
 pub mod __private;
@@ -71,27 +80,90 @@ pub mod __private;
 #[doc(hidden)]
 pub use crate as __ecs;
 
-pub use change::{Mut, Stamped, Tracked, Versioned};
-pub use ecs_macros::{Bundle, Component, Relation, filter, system};
-pub use entity::Entity;
-pub use error::Error;
-#[cfg(feature = "serde")]
-pub use lockstep::{Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save, StatePart};
-#[cfg(feature = "serde")]
-pub use lockstep::{ordered, unordered};
+pub use base::width::VectorWidth;
+pub use change::Mut;
+pub use component::{Component, Stamped, Tracked, Versioned};
+pub use entity::{Entity, Error};
 pub use query::{Added, Changed, Chunks, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
-pub use query::{ReadOnlyData, VectorWidth, With, Without};
-pub use relation::{AddedEdges, ChildOf, Hierarchy, Incoming, Outgoing, Relation, Relations, RemovedEdges};
-pub use schedule::SchedulePlan;
-pub use storage::Component;
+pub use query::{ReadOnlyData, With, Without};
+pub use relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
+pub use schedule::{Runs, SchedulePlan};
+#[cfg(feature = "serde")]
+pub use state::serial::{Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save, StatePart};
+#[cfg(feature = "serde")]
+pub use state::serial::{ordered, unordered};
+pub use state::{Rollback, Snapshot, Transient};
+pub use storage::Members;
+pub use store::{Bundle, Hook, Res, ResMut, SkippedCommand};
+pub use store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 pub use stream::{Drain, EventReader, EventWriter, Removed};
-pub use system::{Commands, Ctx, History, Local, Res, ResMut, SkippedCommand, Spawner};
-pub use system::{event_pending, every, resource_changed};
-pub use world::{Bundle, ComponentMemory, Group, GroupMut, Hook, Members, MemoryReport, Pinned, Rollback};
+pub use system::{Commands, Ctx, History, Local, Spawner, event_pending, every, resource_changed};
+pub use world::{ChildOf, ComponentMemory, Group, GroupMut, Hierarchy, MemoryReport, Pinned, Sector, SectorMut, World};
 #[cfg(feature = "std")]
 pub use world::{CommandSender, SharedWorld};
-pub use world::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector, Runs};
-pub use world::{Sector, SectorMut, Snapshot, Transient, World};
+
+// Rustdoc puts these texts before those in `ecs-macros`, which cannot run an example without this crate.
+/// Names a set of components that are spawned or inserted together.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Armor(i32);
+/// #[derive(Bundle)] struct Knight { health: Health, armor: Armor }
+/// # world! { struct Game { components: [Health, Armor] } } let mut game = Game::default();
+/// let knight = game.spawn(Knight { health: Health(10), armor: Armor(2) });
+/// assert!(game.has::<Armor>(knight));
+/// ```
+pub use ecs_macros::Bundle;
+/// Declares data that an entity can have.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component, Default)] struct Position(f32);
+/// #[derive(Component)] #[component(requires(Position))] struct Velocity(f32);
+/// # world! { struct Game { components: [Position, Velocity] } } let mut game = Game::default();
+/// let comet = game.spawn(Velocity(3.0));
+/// assert!(game.has::<Position>(comet));
+/// ```
+pub use ecs_macros::Component;
+/// Declares a kind of link between entities.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Relation)] #[relation(acyclic)] struct Leads;
+/// # world! { struct Game { relations: [Leads] } } let mut game = Game::default();
+/// let (captain, sailor) = (game.spawn(()), game.spawn(()));
+/// game.relate(captain, sailor, Leads).unwrap();
+/// assert!(game.relate(sailor, captain, Leads).is_err());
+/// ```
+pub use ecs_macros::Relation;
+/// Chooses the entities that a system is called for.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Player;
+/// #[system]
+/// #[filter(Without<Player>)]
+/// fn poison(#[write] health: &mut Health) { health.0 -= 1; }
+/// # schedule! { Tick { stage update { poison } } }
+/// # world! { struct Game { components: [Health, Player], schedules: [Tick] } } let mut game = Game::default();
+/// let units = [game.spawn((Health(10), Player)), game.spawn(Health(10))];
+/// game.run::<Tick>();
+/// assert_eq!(units.map(|unit| game.get::<Health>(unit).unwrap().0), [10, 9]);
+/// ```
+pub use ecs_macros::filter;
+/// Declares a function that a [`schedule!`] can run. Its parameters say what it reads and writes.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Armor(i32);
+/// #[system]
+/// fn batter(#[write] health: &mut Health, #[read] armor: Option<&Armor>) {
+///     health.0 -= 3 - armor.map_or(0, |armor| armor.0);
+/// }
+/// # schedule! { Tick { stage update { batter } } }
+/// # world! { struct Game { components: [Health, Armor], schedules: [Tick] } } let mut game = Game::default();
+/// let units = [game.spawn(Health(10)), game.spawn((Health(10), Armor(2)))];
+/// game.run::<Tick>();
+/// assert_eq!(units.map(|unit| game.get::<Health>(unit).unwrap().0), [7, 9]);
+/// ```
+pub use ecs_macros::system;
 
 /// What most programs need: `use ecs::prelude::*;`
 pub mod prelude {

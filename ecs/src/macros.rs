@@ -1,7 +1,20 @@
 //! The function-like macros. Each hands `$crate` to the procedural macro that does the work, so they
 //! find this crate under any name and through any other.
 
+#![forbid(unsafe_code)]
+
 /// The type that names a tracked field, as in `Changed<field!(Transform.position)>`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component, Clone)] #[component(versioned)]
+/// struct Door { #[component(track)] open: bool, knocks: u32 }
+/// # world! { struct Game { components: [Door] } } let mut game = Game::default();
+/// let door = game.spawn(Door { open: false, knocks: 0 });
+/// let before = game.version::<field!(Door.open)>(door);
+/// game.get_mut::<Door>(door).unwrap().knocks += 1;
+/// assert_eq!(game.version::<field!(Door.open)>(door), before);
+/// ```
 #[macro_export]
 macro_rules! field {
     ($($input:tt)*) => { $crate::__private::field! { $($input)*; $crate } };
@@ -18,6 +31,16 @@ macro_rules! field {
 ///
 /// `if` binds tightest, then `->`, then `,`. Naming a system again in a stage adds order, not a run.
 /// `#[cfg]` can stand on any item, stage or entry.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[system] fn earn(mut gold: ResMut<u32>) { *gold += 5; }
+/// #[system] fn double(mut gold: ResMut<u32>) { *gold *= 2; }
+/// schedule! { Tick { stage update { earn -> double } } }
+/// # world! { struct Game { resources: [u32], schedules: [Tick] } } let mut game = Game::default();
+/// game.run::<Tick>();
+/// assert_eq!(*game.resource::<u32>(), 10);
+/// ```
 #[macro_export]
 macro_rules! schedule {
     ($($input:tt)*) => { $crate::__private::schedule! { $($input)*; $crate } };
@@ -38,6 +61,16 @@ macro_rules! schedule {
 ///
 /// The type implements `Default` and `Debug`, and `Clone` with `#[derive(Clone)]`. Its methods are on
 /// the trait `World`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component)] struct Health(i32);
+/// struct Lives(u32);
+/// world! { struct Game { components: [Health], resources: [Lives = Lives(3)] } }
+/// let mut game = Game::default();
+/// game.spawn(Health(10));
+/// assert_eq!((game.len(), game.resource::<Lives>().0), (1, 3));
+/// ```
 #[macro_export]
 macro_rules! world {
     ($($input:tt)*) => { $crate::__private::world! { $($input)*; $crate } };
@@ -48,6 +81,18 @@ macro_rules! world {
 /// It takes the keys `components`, `resources`, `events`, `relations` and `include` of [`world!`](crate::world!).
 /// The trait is a bound for the library's systems, and a world gets all of it with `include: [Name]`.
 /// A module that is included twice counts once.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component)] struct Raindrop;
+/// module! { trait Weather { components: [Raindrop] } }
+/// #[system] fn rain<W: Weather>(mut commands: Commands<W>) { commands.spawn(Raindrop); }
+/// schedule! { Tick { stage update { rain } } }
+/// world! { struct Game { include: [Weather], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// game.run::<Tick>();
+/// assert_eq!(game.len(), 1);
+/// ```
 #[macro_export]
 macro_rules! module {
     ($($input:tt)*) => { $crate::__private::module! { $($input)*; $crate } };

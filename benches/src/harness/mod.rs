@@ -9,7 +9,7 @@ mod suite;
 mod tags;
 mod timing;
 
-pub use memory::{CountingAllocator, keep_heap_warm};
+pub use memory::keep_heap_warm;
 pub use options::Options;
 pub use run::{check, count_memory, time};
 pub use suite::{CHECKED_OPS, Case, Library, Measurement, Suite};

@@ -26,7 +26,7 @@ pub fn time(libraries: &[Library], options: &Options) -> Vec<Measurement> {
 }
 
 /// Gives bytes per entity for the footprint cases among `workloads`, and allocations per operation
-/// for the steady ones. The global allocator must be [`CountingAllocator`](super::CountingAllocator).
+/// for the steady ones. The global allocator must be [`counted_heap::Counting`].
 pub fn count_memory(libraries: &[Library], options: &Options, workloads: &[&'static str]) -> Vec<Measurement> {
     let mut suite = Suite::new(Mode::Memory);
     pass(&mut suite, libraries, options, workloads);

@@ -1,7 +1,7 @@
 //! How a library declares its cases, and what running one means.
 
+use super::Tags;
 use super::timing::Timer;
-use super::{Tags, memory};
 use std::collections::HashMap;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -158,9 +158,9 @@ impl Case<'_> {
         if !self.is_due() || !matches!(self.suite.mode, Mode::Memory) {
             return;
         }
-        let before = memory::live_bytes();
+        let before = counted_heap::held_by_all();
         let mut state = black_box(build());
-        let bytes = memory::live_bytes() - before;
+        let bytes = counted_heap::held_by_all() - before;
         self.verify(checksum(&mut state));
         self.record(bytes as f64 / entities as f64);
     }
@@ -197,9 +197,9 @@ impl Case<'_> {
             Mode::Time(timer) => timer.fastest(self.result.workload, &self.result.name(), batch),
             Mode::Memory => {
                 batch(COUNTED_OPS);
-                let before = memory::allocations();
+                let before = counted_heap::allocations_by_all();
                 batch(COUNTED_OPS);
-                (memory::allocations() - before) as f64 / COUNTED_OPS as f64
+                (counted_heap::allocations_by_all() - before) as f64 / COUNTED_OPS as f64
             }
         };
         self.record(value);

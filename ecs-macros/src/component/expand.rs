@@ -55,11 +55,11 @@ pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
             .push(parse_quote!(#required: #ecs::Component + #core::default::Default));
     }
     let (impl_generics, _, where_clause) = generics.split_for_impl();
-    let requirements = requires.iter().map(|ty| quote_spanned!(at(ty)=> #private::Requirement::of::<#ty>()));
+    let requirements = requires.iter().map(|ty| quote_spanned!(at(ty)=> #private::Requirement::of::<#world, #ty>()));
     output.extend(quote! {
         #[automatically_derived]
         impl #impl_generics #private::Listable<#world> for #ty #where_clause {
-            const REQUIRED: &'static [#private::Requirement<#world>] = &[#(#requirements),*];
+            const REQUIRED: &'static [#private::Requirement] = &[#(#requirements),*];
         }
     });
     quote!(#allowed const _: () = { #output };)

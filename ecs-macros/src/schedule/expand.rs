@@ -109,8 +109,8 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
             #[automatically_derived]
             unsafe impl<#w, #v> #private::Visit<#w, #v> for #name where #mentions: #private::Visit<#w, #v> {
                 #[inline]
-                unsafe fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
-                    unsafe { <#mentions as #private::Visit<#w, #v>>::visit(#visitor, #locals) }
+                fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
+                    <#mentions as #private::Visit<#w, #v>>::visit(#visitor, #locals)
                 }
             }
         };

@@ -82,8 +82,8 @@ fn implement(
         #[automatically_derived]
         unsafe impl #visit_generics #private::Visit<#world, #v> for #ty #visit_bounds {
             #[inline]
-            unsafe fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
-                unsafe { <#needs as #private::Visit<#world, #v>>::visit(#visitor, #locals) }
+            fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
+                <#needs as #private::Visit<#world, #v>>::visit(#visitor, #locals)
             }
         }
     }
@@ -111,7 +111,7 @@ impl Generator<'_> {
         let path = quote!(#name::<#(#parameters),*>);
         if let Some(taken) = system.exclusive() {
             let (taken, it) = (self.nameable(taken), scope.variable("world"));
-            let info = quote!(#private::SystemInfo::exclusive::<#world, #taken>(#label, |#it| #path(#it)));
+            let info = quote!(#private::SystemInfo::exclusive::<#world, #taken, _>(#label, |#it| #path(#it)));
             let bound = parse_quote_spanned!(at(&taken)=> #world: #private::Is<#taken>);
             return implement(scope, instance, vec![bound], &quote!(#private::Shape::System(&#info)), &[]);
         }
@@ -163,7 +163,7 @@ impl Generator<'_> {
         let call = quote!(#path(#(#names),*));
         let info = if let ([e], [edge_name]) = (&edge.types[..], &edge.names[..]) {
             let body = quote!(#[inline(always)] |#edge_name, #data_names, #target_names, #other_names| #call);
-            quote!(#private::SystemInfo::edges::<#world, #e, #d, #f, #t, #p>(#label, #body))
+            quote!(#private::SystemInfo::edges::<#world, #e, #d, #f, #t, #p, _>(#label, #body))
         } else if let Some(grain) = &system.grain {
             let body = quote!(#[inline(always)] |#data_names, #other_names| #call);
             let core = scope.core_at(grain);
@@ -174,13 +174,13 @@ impl Generator<'_> {
             // The call of the user's function stays outside the `unsafe` block.
             quote!({
                 let #checked_body = #private::per_entity::<#d, #p, _>(#body);
-                unsafe { #private::SystemInfo::parallel::<#world, #d, #f, #p, { #grain }>(#label, #checked_body) }
+                unsafe { #private::SystemInfo::parallel::<#world, #d, #f, #p, _, { #grain }>(#label, #checked_body) }
             })
         } else if system.repeats() {
-            quote!(#private::SystemInfo::each::<#world, #d, #f, #p>(#label, #[inline(always)] |#data_names, #other_names| #call))
+            quote!(#private::SystemInfo::each::<#world, #d, #f, #p, _>(#label, #[inline(always)] |#data_names, #other_names| #call))
         } else {
             let outcome = quote_spanned!(at(&self.function.sig.output)=> _);
-            quote!(#private::SystemInfo::once::<#world, #p, #outcome>(#label, #[inline(always)] |#other_names| #call))
+            quote!(#private::SystemInfo::once::<#world, #p, #outcome, _>(#label, #[inline(always)] |#other_names| #call))
         };
         implement(scope, instance, bounds, &quote!({ #checks #private::Shape::System(&#info) }), &others.types)
     }

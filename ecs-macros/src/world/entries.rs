@@ -53,19 +53,19 @@ impl Entry {
                     }
                     None => quote!(#core::option::Option::None),
                 });
-                quote_spanned! {span=>
-                    #ecs::__private::ComponentInfo::listed::<#world, #ty>(#ecs::__private::ComponentOptions {
-                        name: #name, stable_name: #stable_name, origin: #origin, limit: #limit,
-                        on_add: #on_add, on_replace: #on_replace, on_remove: #on_remove,
-                    })
-                }
+                let hooks = self.hooks.iter().any(Option::is_some).then(|| {
+                    let hooks = quote!(on_add: #on_add, on_replace: #on_replace, on_remove: #on_remove);
+                    quote_spanned!(span=> .with_hooks(const { &#ecs::__private::Hooks::<#world, #ty> { #hooks } }))
+                });
+                quote_spanned!(span=> #ecs::__private::ComponentEntry::listed::<#world, #ty>(#name, #stable_name, #origin, #limit) #hooks)
             }
             List::Resources => {
                 let make = match &self.initial {
                     Some(initial) => quote!(|| #initial),
                     None => quote_spanned!(span=> <#ty as #ecs::__private::DefaultResource>::initial),
                 };
-                quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #origin, #make))
+                let first = quote_spanned!(span=> const { &#ecs::__private::First::<#ty>(#make) });
+                quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #origin, #first))
             }
             List::Events => {
                 let external = self.external;
@@ -134,8 +134,8 @@ pub fn visit(
     quote! {
         #[automatically_derived]
         unsafe impl<#generics #v> #visit for #target where #(#parts: #visit),* {
-            unsafe fn visit(#visitor: &mut #v, #locals: &mut #ecs::__private::Locals<'_>) {
-                #(unsafe { <#parts as #visit>::visit(#visitor, #locals) };)*
+            fn visit(#visitor: &mut #v, #locals: &mut #ecs::__private::Locals<'_>) {
+                #(<#parts as #visit>::visit(#visitor, #locals);)*
             }
         }
     }

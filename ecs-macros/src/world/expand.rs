@@ -98,7 +98,6 @@ impl Generator<'_> {
 
             unsafe impl #private::Declared for #any {
                 const CATALOG: &'static #private::Catalog = #private::Catalog::EMPTY;
-                const PLANS: &'static [&'static #private::Plan] = &[];
                 fn __store(#it: &Self) -> &#private::Store<Self> { match *#it {} }
                 fn __store_mut(#it: &mut Self) -> &mut #private::Store<Self> { match *#it {} }
             }
@@ -148,11 +147,14 @@ impl Generator<'_> {
         quote! {
             unsafe impl #private::Declared for #world {
                 const CATALOG: &'static #private::Catalog = #catalog;
-                const PLANS: &'static [&'static #private::Plan] = &[#(#plans),*];
                 #[inline(always)]
                 fn __store(#it: &Self) -> &#private::Store<Self> { &#it.__store }
                 #[inline(always)]
                 fn __store_mut(#it: &mut Self) -> &mut #private::Store<Self> { &mut #it.__store }
+            }
+
+            unsafe impl #private::Scheduled for #world {
+                const PLANS: &'static [&'static #private::Plan] = &[#(#plans),*];
             }
 
             #clone
@@ -227,8 +229,8 @@ impl Generator<'_> {
             const #all_relations: &[#private::RelationInfo] = &#private::RelationInfo::qualify([#(#relations),*]);
             const #all_groups: &[#private::LayoutInfo] = &[#(#groups),*];
             const #all_sectors: &[#private::LayoutInfo] = &[#(#sectors),*];
-            const #placed: &#private::Placed<#columns> = &#private::place(
-                #private::ComponentInfo::qualify([#(#components,)* #(#markers),*]),
+            const #placed: &#private::Placed<#columns> = &#private::Placed::new(
+                #private::ComponentEntry::qualify([#(#components,)* #(#markers),*]),
                 #all_groups,
                 #all_sectors,
             );
@@ -236,6 +238,7 @@ impl Generator<'_> {
             const #catalog: &#private::Catalog = &#private::Catalog {
                 name: #name,
                 components: &#placed.components,
+                behaviours: &#placed.behaviours,
                 resources: &#private::ResourceInfo::qualify([#(#resources),*]),
                 events: &#private::EventInfo::qualify([#(#events),*]),
                 relations: #all_relations,

@@ -36,7 +36,7 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             let ty = &entry.ty;
             entries.push((list as usize, position, quote!(#ty), quote!()));
         }
-        let info = format_ident!("{}Info", ["Component", "Resource", "Event", "Relation"][list as usize]);
+        let info = format_ident!("{}", ["ComponentEntry", "ResourceInfo", "EventInfo", "RelationInfo"][list as usize]);
         let infos =
             lists[list as usize].iter().map(|entry| entry.info(list, &name.unraw().to_string(), &quote!(#w), scope));
         constants.push(quote!(const #constant: &'static [#private::#info] = &[#(#infos),*];));

@@ -1,5 +1,7 @@
 //! Mutable access that counts as a change only when it is used.
 
+#![forbid(unsafe_code)]
+
 use core::cell::Cell;
 use core::fmt;
 use core::ops::{Deref, DerefMut};
@@ -8,6 +10,18 @@ use core::ops::{Deref, DerefMut};
 ///
 /// It has no destructor, so forgetting it loses nothing. It is not `Send`, because neighbouring
 /// entities share the word that it marks.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component)] #[component(versioned)] struct Health(i32);
+/// #[system] fn cap(#[write] mut health: Mut<Health>) { if health.0 > 100 { health.0 = 100; } }
+/// # schedule! { Tick { stage update { cap } } } world! { struct Game { components: [Health], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// let hero = game.spawn(Health(10));
+/// let before = game.version::<Health>(hero);
+/// game.run::<Tick>();
+/// assert_eq!(game.version::<Health>(hero), before); // It was only read.
+/// ```
 pub struct Mut<'a, T: ?Sized> {
     value: &'a mut T,
     word: Option<&'a Cell<u64>>,

@@ -3,7 +3,7 @@
 //! The next index is always the lowest free one in the kind's blocks, or the first of the lowest
 //! empty block. So the free mask and the kind of each block decide all future ids.
 
-use crate::bits::{Bits, bit, lowest};
+use crate::base::bits::{Bits, OneBit, bit, lowest};
 use alloc::vec::Vec;
 
 /// Indices stay below `2^32 - 64`, which leaves the highest values free to act as markers.
@@ -137,14 +137,11 @@ impl Allocator {
     /// Takes the kind's next index, and gives its block and its bit. What needs only the block can
     /// then start without waiting for the search of the bit.
     #[inline(always)]
-    pub(crate) fn allocate(&mut self, kind: usize) -> (usize, u64) {
+    pub(crate) fn allocate(&mut self, kind: usize) -> (usize, OneBit) {
         let block = self.kinds[kind].current;
-        match self.blocks.get_mut(block) {
-            Some(Block { free, .. }) if *free & free.wrapping_sub(1) != 0 => {
-                let rest = *free & (*free - 1);
-                (block, core::mem::replace(free, rest) ^ rest)
-            }
-            _ => {
+        match self.blocks.get_mut(block).and_then(|it| OneBit::take_unless_last(&mut it.free)) {
+            Some(slot) => (block, slot),
+            None => {
                 core::hint::cold_path();
                 self.allocate_first_or_last(kind)
             }
@@ -152,14 +149,13 @@ impl Allocator {
     }
 
     #[inline(never)]
-    fn allocate_first_or_last(&mut self, kind: usize) -> (usize, u64) {
-        let (block, free) = self.vacancies(kind);
-        let lowest = free & free.wrapping_neg();
-        self.blocks[block].free = free ^ lowest;
-        if free == lowest {
+    fn allocate_first_or_last(&mut self, kind: usize) -> (usize, OneBit) {
+        let (block, _) = self.vacancies(kind);
+        let slot = OneBit::take_lowest(&mut self.blocks[block].free);
+        if self.blocks[block].free == 0 {
             self.kinds[kind].close(block);
         }
-        (block, lowest)
+        (block, slot)
     }
 
     #[inline(always)]

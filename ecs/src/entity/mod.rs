@@ -1,91 +1,19 @@
 //! Entity ids, and which of them are alive.
 
+#![forbid(unsafe_code)]
+
 mod allocator;
+mod error;
+mod id;
 mod registry;
 mod vacant;
 
 pub(crate) use allocator::Allocator;
 #[cfg(feature = "serde")]
 pub(crate) use allocator::{Block, MAX_BLOCKS};
+pub use error::Error;
+pub use id::Entity;
 pub use registry::Entities;
 #[cfg(feature = "serde")]
 pub(crate) use registry::RETIRED;
 pub(crate) use vacant::VacantBlocks;
-
-use core::fmt;
-use core::num::NonZeroU64;
-
-/// The id of an entity: an index, which is reused, and a generation, which tells its users apart.
-///
-/// It is eight bytes, in an `Option` too. Ids order by index. A stale or forged id is dead. An id
-/// from another world is safe to use, but may name an unrelated entity.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entity(NonZeroU64);
-
-impl Entity {
-    #[inline(always)]
-    pub(crate) const fn new(index: usize, generation: u32) -> Self {
-        match NonZeroU64::new(((index as u64) << 32) | generation as u64) {
-            Some(bits) => Self(bits),
-            // Generation zero marks a retired index, which no living entity has.
-            None => Self(NonZeroU64::MAX),
-        }
-    }
-
-    /// [`Entity::new`] without the test, so that the optimizer sees both halves unchanged.
-    ///
-    /// # Safety
-    /// `generation` is not zero: it is that of an index in use.
-    #[inline(always)]
-    pub(crate) const unsafe fn in_use(index: usize, generation: u32) -> Self {
-        // SAFETY: same contract.
-        Self(unsafe { NonZeroU64::new_unchecked(((index as u64) << 32) | generation as u64) })
-    }
-
-    /// The index. No two living entities share one, so it can key an array outside the world.
-    #[inline(always)]
-    #[must_use]
-    pub const fn index(self) -> u32 {
-        (self.0.get() >> 32) as u32
-    }
-
-    #[inline(always)]
-    pub(crate) const fn slot(self) -> usize {
-        self.index() as usize
-    }
-
-    #[inline(always)]
-    pub(crate) const fn generation(self) -> u32 {
-        self.0.get() as u32
-    }
-
-    /// The id as a number that is never zero, for a file or a network message.
-    #[inline]
-    #[must_use]
-    pub const fn to_bits(self) -> u64 {
-        self.0.get()
-    }
-
-    /// The inverse of [`to_bits`](Self::to_bits); `None` for zero.
-    #[inline]
-    #[must_use]
-    pub const fn from_bits(bits: u64) -> Option<Self> {
-        match NonZeroU64::new(bits) {
-            Some(bits) => Some(Self(bits)),
-            None => None,
-        }
-    }
-}
-
-/// Prints index and generation, as in `12v1`.
-impl fmt::Display for Entity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.index(), self.generation())
-    }
-}
-
-impl fmt::Debug for Entity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Entity({self})")
-    }
-}

@@ -1,16 +1,15 @@
 //! Generations and liveness.
 
 use super::allocator::MAX_BLOCKS;
-use super::{Allocator, Entity, VacantBlocks};
-use crate::Error;
-use crate::bits::{Bits, bit, ones, room_for};
-use crate::cell::Guarded;
+use super::{Allocator, Entity, Error, VacantBlocks};
+use crate::base::bits::{Bits, bit, ones, room_for};
+use crate::base::cell::SystemCell;
 use alloc::vec::Vec;
 
 /// The generation of an index that will never be used again.
 pub(crate) const RETIRED: u32 = 0;
 
-/// The entities of a world.
+/// The entities of a world. No living one has the generation [`RETIRED`], which the items of a query rely on.
 pub struct Entities {
     /// The generation of the living, or else the next, entity at each index.
     pub(crate) generations: Vec<u32>,
@@ -21,7 +20,7 @@ pub struct Entities {
     pub(crate) alive: Bits,
     pub(crate) len: usize,
     /// Apart from the rest, because a `Spawner` uses it while other systems look entities up.
-    pub(crate) allocator: Guarded<Allocator>,
+    pub(crate) allocator: SystemCell<Allocator>,
 }
 
 impl Entities {
@@ -32,7 +31,7 @@ impl Entities {
             floor: 1,
             alive: Bits::default(),
             len: 0,
-            allocator: Guarded::default(),
+            allocator: SystemCell::default(),
         }
     }
 
@@ -61,29 +60,13 @@ impl Entities {
         Entity::new(index, self.generation(index))
     }
 
-    /// [`Entities::at`] for hot paths.
-    ///
-    /// # Safety
-    /// The index is alive or allocated and unpacked, and so not retired.
+    /// Appends the entities at `len` indices from `start` on, within one block that is unpacked.
     #[inline(always)]
-    pub(crate) unsafe fn in_use(&self, index: usize) -> Entity {
-        // SAFETY: same contract.
-        unsafe { Entity::in_use(index, self.generation(index)) }
-    }
-
-    /// Appends the entities at `len` indices from `start` on, within one block.
-    ///
-    /// # Safety
-    /// As for [`Entities::in_use`], for each of them.
-    #[inline(always)]
-    pub(crate) unsafe fn list(&self, start: usize, len: usize, entities: &mut Vec<Entity>) {
+    pub(crate) fn list(&self, start: usize, len: usize, entities: &mut Vec<Entity>) {
         let (indices, floor) = (start..start + len, self.floor);
-        // SAFETY: same contract.
-        unsafe {
-            match self.generations.get(indices.clone()) {
-                Some(generations) => entities.extend(indices.zip(generations).map(|(at, &it)| Entity::in_use(at, it))),
-                None => entities.extend(indices.map(|index| Entity::in_use(index, floor))),
-            }
+        match self.generations.get(indices.clone()) {
+            Some(generations) => entities.extend(indices.zip(generations).map(|(at, &it)| Entity::new(at, it))),
+            None => entities.extend(indices.map(|index| Entity::new(index, floor))),
         }
     }
 
@@ -105,7 +88,7 @@ impl Entities {
 
     /// Makes room for `additional` more blocks, and returns how many there may then be.
     pub(crate) fn expect_blocks(&mut self, additional: usize) -> usize {
-        let blocks = &mut self.allocator.get_mut().blocks;
+        let blocks = &mut self.allocator.blocks;
         blocks.reserve(additional);
         let reach = (blocks.len() + additional).min(MAX_BLOCKS);
         self.alive.grow(room_for(reach));
@@ -139,7 +122,7 @@ impl Entities {
         let generation = &mut self.generations[index];
         *generation = generation.wrapping_add(1);
         if *generation != RETIRED {
-            self.allocator.get_mut().release(index);
+            self.allocator.release(index);
         }
         self.len -= 1;
         self.alive.remove(index)
@@ -147,7 +130,7 @@ impl Entities {
 
     #[cold]
     fn spell_out(&mut self, blocks: usize) {
-        let (from, blocks) = (self.generations.len() / 64, room_for(blocks).min(self.allocator.get_mut().blocks.len()));
+        let (from, blocks) = (self.generations.len() / 64, room_for(blocks).min(self.allocator.blocks.len()));
         self.generations.resize(blocks * 64, self.floor);
         for (run, generations) in self.vacant.runs(from).take_while(|(run, _)| run.start < blocks) {
             self.generations.as_chunks_mut().0[run.start..run.end.min(blocks)].fill(generations);
@@ -170,8 +153,8 @@ impl Entities {
 
     /// Frees the indices that were allocated and never brought to life. Their ids stay dead.
     pub(crate) fn free_unborn(&mut self) {
-        for block in 0..self.allocator.get_mut().blocks.len() {
-            let unborn = !self.allocator.get_mut().blocks[block].free & !self.alive.word(block);
+        for block in 0..self.allocator.blocks.len() {
+            let unborn = !self.allocator.blocks[block].free & !self.alive.word(block);
             for index in ones(unborn).map(|bit| block * 64 + bit) {
                 self.unpack(block);
                 if self.generation(index) != RETIRED {
@@ -184,7 +167,7 @@ impl Entities {
 
     /// Frees the tables past the last index in use. The ids of later spawns do not change.
     pub(crate) fn shrink_to_fit(&mut self) {
-        let allocator = self.allocator.get_mut();
+        let allocator = &mut *self.allocator;
         allocator.shrink_to_fit();
         let blocks = allocator.blocks.len();
         if let Some(last) = blocks.checked_sub(1) {
@@ -201,30 +184,24 @@ impl Entities {
         self.vacant.copy_from(&other.vacant);
         (self.floor, self.len) = (other.floor, other.len);
         self.alive.copy_from(&other.alive);
-        // SAFETY: worlds are copied between runs, when no `Spawner` exists.
-        self.allocator.get_mut().copy_from(unsafe { other.allocator.read() });
+        self.allocator.copy_from(&other.allocator);
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        // SAFETY: memory is reported between runs, when no `Spawner` exists.
-        self.generations.capacity() * 4
-            + self.vacant.bytes()
-            + self.alive.bytes()
-            + unsafe { self.allocator.read() }.bytes()
+        self.generations.capacity() * 4 + self.vacant.bytes() + self.alive.bytes() + self.allocator.bytes()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bits::lowest;
 
     fn spawn(entities: &mut Entities, components: &[usize]) -> Entity {
-        let allocator = entities.allocator.get_mut();
+        let allocator = &mut *entities.allocator;
         let kind = allocator.kind(Allocator::key(components), components);
-        let (block, mask) = allocator.allocate(kind);
-        entities.activate(block, mask, 1);
-        entities.at(block * 64 + lowest(mask))
+        let (block, slot) = allocator.allocate(kind);
+        entities.activate(block, slot.mask(), 1);
+        entities.at(block * 64 + slot.position())
     }
 
     #[test]

@@ -1,10 +1,12 @@
 //! What a query yields for each entity, and the implementation for tuples.
 
-use super::Span;
-use crate::Entity;
-use crate::bits::{Bits, Level};
-use crate::system::{Access, Fetch};
-use crate::tuples::for_tuples;
+#![allow(unsafe_code)]
+
+use super::Matcher;
+use crate::base::tuples::for_tuples;
+use crate::base::width::{InstructionSet, with_wide_features};
+use crate::entity::Entity;
+use crate::storage::{ColumnView, Span};
 
 /// Evaluates `$body` for each offset below `$len`, a multiple of 8.
 ///
@@ -30,10 +32,11 @@ macro_rules! offsets {
 /// [`Mut<T>`](crate::Mut), an `Option` of one, or a tuple of up to 12 of them, which may nest.
 ///
 /// # Safety
-/// Not for implementing outside this crate. The unsafe methods require that the view is in force,
-/// that the entities of `span` match, that `cursor` was made for `span`, and that no two live
-/// items are for the same entity unless the data is read-only. `item` and `chunk` of data that
-/// writes come after `open_marks` for their span.
+/// Not for implementing outside this crate.
+//
+// Views and cursors are covariant, and `written` names each column that an item can write. Whoever calls a method
+// that makes items has the right to the data for `'a`, asks only for bits of the span, and keeps no two items for one
+// entity unless the data is read-only.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be fetched for an entity",
     note = "write `&T`, `&mut T`, `Mut<T>` or `Entity`, an `Option` of one, or a tuple of up to 12 (tuples may nest)"
@@ -44,57 +47,36 @@ pub unsafe trait QueryData {
     /// What a run of neighbouring entities yields.
     type Chunk<'a>;
     /// The same data with shared references only.
-    type ReadOnly: ReadOnlyData<View = Self::View>;
+    type ReadOnly: for<'w> ReadOnlyData<View<'w> = Self::View<'w>>;
 
+    /// The columns, and with them the entities that match.
     #[doc(hidden)]
-    type View: Copy + Send + Sync;
+    type View<'w>: Matcher;
     /// Where the values of one span are.
     #[doc(hidden)]
-    type Cursor: Copy;
+    type Cursor<'w>: Copy;
     /// Neighbouring values as a slice, which tells the optimizer that they alias nothing.
     #[doc(hidden)]
-    type Lane<'a>;
-    /// The words in which the block loop gathers what `Mut` marks.
+    type Lane<'w>: Default;
+    /// The words in which a loop gathers what `Mut` marks.
     #[doc(hidden)]
-    type Marks: Default + Clone + Send;
+    type Marks: Default;
 
-    /// Whether only entities with some component match, which proves them alive.
-    #[doc(hidden)]
-    const REQUIRES: bool;
     /// Whether there is a `&mut T`.
     #[doc(hidden)]
     const EAGER: bool = false;
     /// Whether there is a `Mut<T>`.
     #[doc(hidden)]
     const LAZY: bool = false;
+    /// Whether it writes a component that keeps versions or stamps.
+    #[doc(hidden)]
+    const WRITES_HISTORY: bool = false;
     /// Whether some value's size is no power of two, as that of three floats.
     #[doc(hidden)]
     const STRIDED: bool = false;
     /// Whether there is an `Entity`.
     #[doc(hidden)]
     const IDENTIFIES: bool = false;
-
-    #[doc(hidden)]
-    fn word(view: Self::View, level: Level, position: usize) -> u64;
-
-    /// The leaf word of a block whose bit the middle word has, which spares a bounds check.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn admitted(view: Self::View, block: usize) -> u64 {
-        Self::word(view, Level::Leaf, block)
-    }
-
-    #[doc(hidden)]
-    unsafe fn cursor(view: Self::View, span: Span) -> Self::Cursor;
-
-    /// Prepares the words that `item` and `chunk` mark.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn open_marks(_at: At<Self>) {}
-
-    /// An item that marks its column by itself.
-    #[doc(hidden)]
-    unsafe fn item<'a>(at: At<Self>, bit: usize) -> Self::Item<'a>;
 
     /// The entity, for all items of a type or for none: the order of commands relies on that.
     #[doc(hidden)]
@@ -103,75 +85,80 @@ pub unsafe trait QueryData {
         None
     }
 
+    /// Calls `visit` with each column that it can write and what was written there in a span: the entities that were
+    /// `handed` out for a `&mut T`, and the gathered marks for a `Mut<T>`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn written<'w>(
+        _view: Self::View<'w>,
+        _handed: Span<'_>,
+        _marks: &Self::Marks,
+        _visit: impl Fn(ColumnView<'w>, u64) + Copy,
+    ) {
+    }
+
     /// How many entities from `bit` on, at most `len`, can form one chunk.
     #[doc(hidden)]
     #[inline(always)]
-    fn run_len(_at: At<Self>, _bit: usize, len: usize) -> usize {
+    fn run_len(_at: At<'_, Self>, _bit: usize, len: usize) -> usize {
         len
     }
-
-    #[doc(hidden)]
-    unsafe fn chunk<'a>(at: At<Self>, bit: usize, len: usize) -> Self::Chunk<'a>;
-
-    /// An item whose changes reach the column in `commit`.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn gathered(at: At<Self>, bit: usize, _marks: &Self::Marks) -> Self::Item<'_> {
-        // SAFETY: same contract.
-        unsafe { Self::item(at, bit) }
-    }
-
-    /// Marks `handed` for each `&mut T`, and what was gathered for each `Mut<T>`.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn commit(_at: At<Self>, _handed: u64, _marks: &Self::Marks, _shared: bool) {}
-
-    /// Whether `commit` can mark anything: some column is written, and has observers.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn is_tracked(_view: Self::View) -> bool {
-        false
-    }
-
-    /// Marks all of `members` for each `&mut T`.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn commit_group(_view: Self::View, _members: &Bits, _shared: bool) {}
 
     /// Whether lanes can be made for this span.
     #[doc(hidden)]
     #[inline(always)]
-    fn has_lanes(_at: At<Self>) -> bool {
+    fn has_lanes(_at: At<'_, Self>) -> bool {
         true
     }
 
+    /// The entities of the span must match. A block must have at least one, and rows be of a group that covers the data.
     #[doc(hidden)]
-    unsafe fn lane<'a>(at: At<Self>, bit: usize, len: usize) -> Self::Lane<'a>;
+    unsafe fn cursor<'w>(view: Self::View<'w>, span: Span<'w>) -> Self::Cursor<'w>;
+
+    /// An item that marks its columns by itself. No other thread may mark them, and the span must be prepared.
+    #[doc(hidden)]
+    unsafe fn item<'a, 'w: 'a>(at: At<'w, Self>, bit: usize) -> Self::Item<'a>;
+
+    /// The same for `len` entities, which `run_len` must have admitted.
+    #[doc(hidden)]
+    unsafe fn chunk<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, len: usize) -> Self::Chunk<'a>;
+
+    /// An item whose writes the caller marks afterwards, as `written` reports them.
+    #[doc(hidden)]
+    unsafe fn gathered<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a Self::Marks) -> Self::Item<'a>;
+
+    /// The span must have lanes, and all `len` entities.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn lane<'w>(_at: At<'w, Self>, _bit: usize, _len: usize) -> Self::Lane<'w> {
+        Default::default()
+    }
 
     /// `gathered` for `bit + offset`, taken from the lane that starts at `bit`.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn from_lane<'a>(
-        _lane: &mut Self::Lane<'_>,
-        at: At<Self>,
+    unsafe fn from_lane<'a, 'w: 'a>(
+        _lane: &mut Self::Lane<'w>,
+        at: At<'w, Self>,
         bit: usize,
         offset: usize,
         marks: &'a Self::Marks,
     ) -> Self::Item<'a> {
-        // SAFETY: same contract.
+        // SAFETY: the lane is within the span, and the caller takes each of its entities once.
         unsafe { Self::gathered(at, bit + offset, marks) }
     }
 
-    /// Calls `body` with the offset and item of the `LEN` entities from `bit` on.
+    /// Calls `body` with the offset and item of the `LEN` entities from `bit` on, which must be fit for a lane.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn run_lanes<const WIDE: bool, const LEN: usize>(
-        at: At<Self>,
+    unsafe fn run_lanes<const LEN: usize, Set: InstructionSet>(
+        _set: Set,
+        at: At<'_, Self>,
         bit: usize,
         marks: &Self::Marks,
         mut body: impl FnMut(usize, Self::Item<'_>),
     ) {
-        // SAFETY: same contract.
+        // SAFETY: the caller has the right to these entities, and each offset comes once.
         unsafe {
             let mut lane = Self::lane(at, bit, LEN);
             offsets!(offset in LEN, Self::STRIDED => body(offset, Self::from_lane(&mut lane, at, bit, offset, marks)));
@@ -189,82 +176,55 @@ pub unsafe trait QueryData {
 )]
 pub unsafe trait ReadOnlyData: QueryData {}
 
-/// A world that lists every component of `D`.
-///
-/// # Safety
-/// `ACCESS` covers all that the view can reach.
-pub unsafe trait HasData<D: QueryData> {
-    /// What the data reads and writes.
-    const ACCESS: Access;
-
-    /// # Safety
-    /// `fetch` is of this world, and the caller has the right to `ACCESS` while it uses the view.
-    unsafe fn view(fetch: &Fetch) -> D::View;
-
-    /// The same view with its constants spelled out again, for code that got it through memory.
-    ///
-    /// # Safety
-    /// The view came from this world's `view`.
-    #[inline(always)]
-    unsafe fn restate(view: D::View) -> D::View {
-        view
+/// Calls `visit` with each column that `D` can write.
+#[inline(always)]
+pub(super) fn written_columns<'w, D: QueryData>(view: D::View<'w>, visit: impl Fn(ColumnView<'w>)) {
+    if const { D::EAGER || D::LAZY } {
+        D::written(
+            view,
+            Span::block(0, 0),
+            &D::Marks::default(),
+            #[inline(always)]
+            |column, _| visit(column),
+        );
     }
 }
 
 /// The data of one span.
-pub struct At<D: QueryData + ?Sized> {
-    pub(crate) view: D::View,
-    pub(crate) cursor: D::Cursor,
-    pub(crate) span: Span,
+pub struct At<'w, D: QueryData + ?Sized> {
+    pub(super) view: D::View<'w>,
+    pub(super) cursor: D::Cursor<'w>,
+    pub(super) span: Span<'w>,
 }
 
-impl<D: QueryData + ?Sized> Clone for At<D> {
+impl<D: QueryData + ?Sized> Clone for At<'_, D> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<D: QueryData + ?Sized> Copy for At<D> {}
+impl<D: QueryData + ?Sized> Copy for At<'_, D> {}
 
-impl<D: QueryData> At<D> {
+impl<'w, D: QueryData> At<'w, D> {
+    /// Also prepares the words that `item` and `chunk` mark. The rows of a span have no word in common.
+    ///
     /// # Safety
-    /// The view is in force, and the entities of `span`, at least one, match `D`.
+    /// The span is fit for `cursor`. The caller may write the data, and no other thread marks its columns.
     #[inline(always)]
-    pub(crate) unsafe fn new(view: D::View, span: Span) -> Self {
-        // SAFETY: same contract.
-        Self { view, cursor: unsafe { D::cursor(view, span) }, span }
+    pub(super) unsafe fn prepared(view: D::View<'w>, span: Span<'w>) -> Self {
+        // SAFETY: the caller vouches for the span, and is alone with the marks.
+        unsafe {
+            if !span.is_rows() {
+                written_columns::<D>(
+                    view,
+                    #[inline(always)]
+                    |column| column.mark(span.block, 0, false),
+                );
+            }
+            Self { view, cursor: D::cursor(view, span), span }
+        }
     }
-}
-
-// SAFETY: it yields nothing.
-unsafe impl QueryData for () {
-    type Item<'a> = ();
-    type Chunk<'a> = ();
-    type ReadOnly = ();
-    type View = ();
-    type Cursor = ();
-    type Lane<'a> = ();
-    type Marks = ();
-    const REQUIRES: bool = false;
-
-    #[inline(always)]
-    fn word((): (), _: Level, _: usize) -> u64 {
-        u64::MAX
-    }
-    unsafe fn cursor((): (), _: Span) {}
-    unsafe fn item<'a>(_: At<Self>, _: usize) -> Self::Item<'a> {}
-    unsafe fn chunk<'a>(_: At<Self>, _: usize, _: usize) -> Self::Chunk<'a> {}
-    unsafe fn lane<'a>(_: At<Self>, _: usize, _: usize) -> Self::Lane<'a> {}
-}
-
-// SAFETY: it yields nothing.
-unsafe impl ReadOnlyData for () {}
-
-// SAFETY: it reaches nothing.
-unsafe impl<W> HasData<()> for W {
-    const ACCESS: Access = Access::NONE;
-    unsafe fn view(_: &Fetch) {}
 }
 
 /// The `At` of one member of a tuple.
@@ -276,70 +236,48 @@ macro_rules! member {
 
 /// A function that takes each lane as a parameter of its own, since only parameters are `noalias`.
 macro_rules! kernel {
-    ($(#[$attribute:meta])* $name:ident $($T:ident $n:tt)*) => {
+    ($wrap:ident $name:ident $($T:ident $n:tt)*) => { $wrap! {
         #[inline]
         #[allow(non_snake_case, clippy::too_many_arguments)]
-        $(#[$attribute])*
-        unsafe fn $name<const LEN: usize, $($T: QueryData),*>(
-            $(mut $T: $T::Lane<'_>,)*
-            at: At<($($T,)*)>,
+        unsafe fn $name<'w, const LEN: usize, $($T: QueryData),*>(
+            $(mut $T: $T::Lane<'w>,)*
+            at: At<'w, ($($T,)*)>,
             bit: usize,
             marks: &($($T::Marks,)*),
             mut body: impl FnMut(usize, <($($T,)*) as QueryData>::Item<'_>),
         ) {
             offsets!(offset in LEN, <($($T,)*)>::STRIDED => {
-                // SAFETY: the contract of `run_lanes`.
+                // SAFETY: `run_lanes` made each lane at `bit` with this length, and each offset comes once.
                 body(offset, unsafe { ($(<$T>::from_lane(&mut $T, member!(at, $n), bit, offset, &marks.$n),)*) })
             });
         }
+    } };
+}
+
+macro_rules! as_it_is {
+    ($function:item) => {
+        $function
     };
 }
 
 macro_rules! tuple_data {
     ($($T:ident $n:tt)*) => {
-        // SAFETY: each method forwards its contract to the members.
+        // SAFETY: an entity matches only if it matches every member, so a span that is fit for the tuple is fit for
+        // each. The check of a query's accesses keeps members that write apart from all others.
+        #[allow(unused_variables, unused_mut, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($T: QueryData),*> QueryData for ($($T,)*) {
             type Item<'a> = ($($T::Item<'a>,)*);
             type Chunk<'a> = ($($T::Chunk<'a>,)*);
             type ReadOnly = ($($T::ReadOnly,)*);
-            type View = ($($T::View,)*);
-            type Cursor = ($($T::Cursor,)*);
-            type Lane<'a> = ($($T::Lane<'a>,)*);
+            type View<'w> = ($($T::View<'w>,)*);
+            type Cursor<'w> = ($($T::Cursor<'w>,)*);
+            type Lane<'w> = ($($T::Lane<'w>,)*);
             type Marks = ($($T::Marks,)*);
-            const REQUIRES: bool = $($T::REQUIRES)||*;
-            const EAGER: bool = $($T::EAGER)||*;
-            const LAZY: bool = $($T::LAZY)||*;
-            const STRIDED: bool = $($T::STRIDED)||*;
-            const IDENTIFIES: bool = $($T::IDENTIFIES)||*;
-
-            #[inline(always)]
-            fn word(view: Self::View, level: Level, position: usize) -> u64 {
-                $($T::word(view.$n, level, position))&*
-            }
-
-            #[inline(always)]
-            unsafe fn admitted(view: Self::View, block: usize) -> u64 {
-                // SAFETY: the middle word of each member has the bit.
-                unsafe { $($T::admitted(view.$n, block))&* }
-            }
-
-            #[inline(always)]
-            unsafe fn cursor(view: Self::View, span: Span) -> Self::Cursor {
-                // SAFETY: same contract.
-                unsafe { ($($T::cursor(view.$n, span),)*) }
-            }
-
-            #[inline(always)]
-            unsafe fn open_marks(at: At<Self>) {
-                // SAFETY: same contract.
-                unsafe { $($T::open_marks(member!(at, $n));)* }
-            }
-
-            #[inline(always)]
-            unsafe fn item<'a>(at: At<Self>, bit: usize) -> Self::Item<'a> {
-                // SAFETY: same contract.
-                unsafe { ($($T::item(member!(at, $n), bit),)*) }
-            }
+            const EAGER: bool = false $(|| $T::EAGER)*;
+            const LAZY: bool = false $(|| $T::LAZY)*;
+            const WRITES_HISTORY: bool = false $(|| $T::WRITES_HISTORY)*;
+            const STRIDED: bool = false $(|| $T::STRIDED)*;
+            const IDENTIFIES: bool = false $(|| $T::IDENTIFIES)*;
 
             #[inline(always)]
             fn entity_of(item: &Self::Item<'_>) -> Option<Entity> {
@@ -347,79 +285,82 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
-            fn run_len(at: At<Self>, bit: usize, mut len: usize) -> usize {
+            fn written<'w>(
+                view: Self::View<'w>,
+                handed: Span<'_>,
+                marks: &Self::Marks,
+                visit: impl Fn(ColumnView<'w>, u64) + Copy,
+            ) {
+                $(if const { $T::EAGER || $T::LAZY } { $T::written(view.$n, handed, &marks.$n, visit) })*
+            }
+
+            #[inline(always)]
+            fn run_len(at: At<'_, Self>, bit: usize, mut len: usize) -> usize {
                 $(len = $T::run_len(member!(at, $n), bit, len);)*
                 len
             }
 
             #[inline(always)]
-            unsafe fn chunk<'a>(at: At<Self>, bit: usize, len: usize) -> Self::Chunk<'a> {
-                // SAFETY: same contract.
+            fn has_lanes(at: At<'_, Self>) -> bool {
+                true $(&& $T::has_lanes(member!(at, $n)))*
+            }
+
+            #[inline(always)]
+            unsafe fn cursor<'w>(view: Self::View<'w>, span: Span<'w>) -> Self::Cursor<'w> {
+                // SAFETY: the entities of the span match each member.
+                unsafe { ($($T::cursor(view.$n, span),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn item<'a, 'w: 'a>(at: At<'w, Self>, bit: usize) -> Self::Item<'a> {
+                // SAFETY: the right to the tuple is the right to each member, and preparing the span covered them all.
+                unsafe { ($($T::item(member!(at, $n), bit),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn chunk<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, len: usize) -> Self::Chunk<'a> {
+                // SAFETY: as in `item`, and `run_len` took the shortest length of any member.
                 unsafe { ($($T::chunk(member!(at, $n), bit, len),)*) }
             }
 
             #[inline(always)]
-            unsafe fn gathered(at: At<Self>, bit: usize, marks: &Self::Marks) -> Self::Item<'_> {
-                // SAFETY: same contract.
+            unsafe fn gathered<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a Self::Marks) -> Self::Item<'a> {
+                // SAFETY: the right to the tuple is the right to each member.
                 unsafe { ($($T::gathered(member!(at, $n), bit, &marks.$n),)*) }
             }
 
             #[inline(always)]
-            unsafe fn commit(at: At<Self>, handed: u64, marks: &Self::Marks, shared: bool) {
-                // SAFETY: same contract.
-                unsafe { $($T::commit(member!(at, $n), handed, &marks.$n, shared);)* }
-            }
-
-            #[inline(always)]
-            fn is_tracked(view: Self::View) -> bool {
-                $($T::is_tracked(view.$n))||*
-            }
-
-            #[inline(always)]
-            unsafe fn commit_group(view: Self::View, members: &Bits, shared: bool) {
-                // SAFETY: same contract.
-                unsafe { $($T::commit_group(view.$n, members, shared);)* }
-            }
-
-            #[inline(always)]
-            fn has_lanes(at: At<Self>) -> bool {
-                $($T::has_lanes(member!(at, $n)))&&*
-            }
-
-            #[inline(always)]
-            unsafe fn lane<'a>(at: At<Self>, bit: usize, len: usize) -> Self::Lane<'a> {
-                // SAFETY: same contract.
+            unsafe fn lane<'w>(at: At<'w, Self>, bit: usize, len: usize) -> Self::Lane<'w> {
+                // SAFETY: the tuple has lanes only if each member does.
                 unsafe { ($($T::lane(member!(at, $n), bit, len),)*) }
             }
 
             #[inline(always)]
-            unsafe fn from_lane<'a>(
-                lane: &mut Self::Lane<'_>,
-                at: At<Self>,
+            unsafe fn from_lane<'a, 'w: 'a>(
+                lane: &mut Self::Lane<'w>,
+                at: At<'w, Self>,
                 bit: usize,
                 offset: usize,
                 marks: &'a Self::Marks,
             ) -> Self::Item<'a> {
-                // SAFETY: same contract.
+                // SAFETY: each member gets the lane that was made for it.
                 unsafe { ($($T::from_lane(&mut lane.$n, member!(at, $n), bit, offset, &marks.$n),)*) }
             }
 
             #[inline(always)]
-            unsafe fn run_lanes<const WIDE: bool, const LEN: usize>(
-                at: At<Self>,
+            unsafe fn run_lanes<const LEN: usize, Set: InstructionSet>(
+                _: Set,
+                at: At<'_, Self>,
                 bit: usize,
                 marks: &Self::Marks,
                 body: impl FnMut(usize, Self::Item<'_>),
             ) {
-                kernel!(baseline $($T $n)*);
-                kernel!(
-                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,fma,lzcnt,popcnt"))]
-                    wide $($T $n)*
-                );
-                // SAFETY: same contract; `WIDE` is only set where the processor has these features.
+                kernel!(as_it_is baseline $($T $n)*);
+                kernel!(with_wide_features wide $($T $n)*);
+                // SAFETY: the caller has the right to these entities, and a wide `Set` proves the processor's features.
                 unsafe {
                     let lanes = Self::lane(at, bit, LEN);
-                    if WIDE {
+                    if Set::WIDE {
                         wide::<LEN, $($T),*>($(lanes.$n,)* at, bit, marks, body);
                     } else {
                         baseline::<LEN, $($T),*>($(lanes.$n,)* at, bit, marks, body);
@@ -430,23 +371,7 @@ macro_rules! tuple_data {
 
         // SAFETY: no member writes.
         unsafe impl<$($T: ReadOnlyData),*> ReadOnlyData for ($($T,)*) {}
-
-        // SAFETY: the access is that of all members.
-        unsafe impl<W: $(HasData<$T> +)* Sized, $($T: QueryData),*> HasData<($($T,)*)> for W {
-            const ACCESS: Access = Access::All(&[$(<W as HasData<$T>>::ACCESS),*]);
-
-            #[inline(always)]
-            unsafe fn view(fetch: &Fetch) -> ($($T::View,)*) {
-                // SAFETY: same contract.
-                unsafe { ($(<W as HasData<$T>>::view(fetch),)*) }
-            }
-
-            #[inline(always)]
-            unsafe fn restate(view: ($($T::View,)*)) -> ($($T::View,)*) {
-                // SAFETY: same contract.
-                unsafe { ($(<W as HasData<$T>>::restate(view.$n),)*) }
-            }
-        }
     };
 }
+tuple_data!();
 for_tuples!(tuple_data);

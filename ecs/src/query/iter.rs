@@ -1,58 +1,61 @@
 //! The iterators of a query.
 
-use super::block_loop::{InOrder, Mode, run_span};
-use super::selection::Spans;
-use super::{At, QueryData, QueryFilter, ReadOnlyData, Selection};
-use crate::bits::{first_run, pop_lowest, run_mask};
+#![allow(unsafe_code)]
+
+use super::runner::{Compact, Marking, run_span};
+use super::{At, Query, QueryData, QueryFilter, ReadOnlyData, Spans};
+use crate::base::bits::{first_run, pop_lowest, run_mask};
+use crate::base::cell::{Covariant, Family};
+use crate::base::width::Baseline;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-/// A position among the matches. It is not `Send`, because marks are not atomic.
+/// A position among the matches of a query, whose access it has taken over.
 struct Position<'q, D: QueryData, F: QueryFilter> {
-    spans: Spans<D, F>,
-    at: Option<At<D>>,
+    spans: Spans<'q, (D::View<'q>, F::View<'q>)>,
+    at: Option<At<'q, D>>,
     /// What remains of the span of `at`.
     mask: u64,
-    borrow: PhantomData<(&'q (), *const ())>,
+    /// Marks are not atomic.
+    thread: PhantomData<*const ()>,
 }
 
 // SAFETY: read-only data marks nothing, and components are `Sync`.
 #[diagnostic::do_not_recommend]
 unsafe impl<D: ReadOnlyData, F: QueryFilter> Send for Position<'_, D, F> {}
 
-impl<D: QueryData, F: QueryFilter> Position<'_, D, F> {
+// SAFETY: views and cursors are covariant, and so is all else in it.
+unsafe impl<D: QueryData, F: QueryFilter> Family for Position<'static, D, F> {
+    type Of<'q> = Position<'q, D, F>;
+}
+
+impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
     #[inline(always)]
-    fn new(selection: Selection<D, F>) -> Self {
-        Self { spans: selection.spans(), at: None, mask: 0, borrow: PhantomData }
+    fn new(query: Query<'q, D, F>) -> Covariant<'q, Position<'static, D, F>> {
+        Covariant::new(Self { spans: query.matches().spans(None), at: None, mask: 0, thread: PhantomData })
     }
 
     /// The span that has the next entity, which `mask` then has too.
     #[inline(always)]
-    fn current(&mut self) -> Option<At<D>> {
-        if self.mask == 0 {
-            let span = self.spans.next()?;
-            self.mask = span.mask;
-            // SAFETY: the query is borrowed, and the span matches.
-            unsafe {
-                let at = At::new(self.spans.selection.data, span);
-                D::open_marks(at);
-                self.at = Some(at);
+    fn current(&mut self) -> Option<At<'q, D>> {
+        // SAFETY: the span matches, and this has the query's access. `mask` only becomes non-zero together with `at`.
+        unsafe {
+            if self.mask == 0 {
+                let span = self.spans.next()?;
+                (self.at, self.mask) = (Some(At::prepared(self.spans.matcher().0, span)), span.mask);
             }
+            Some(self.at.unwrap_unchecked())
         }
-        // SAFETY: `mask` only becomes non-zero together with `at`.
-        Some(unsafe { self.at.unwrap_unchecked() })
     }
 }
 
-/// Yields the items of a [`Query`](crate::Query).
-pub struct QueryIter<'q, D: QueryData, F: QueryFilter = ()>(Position<'q, D, F>);
+/// Yields the items of a [`Query`].
+pub struct QueryIter<'q, D: QueryData, F: QueryFilter = ()>(Covariant<'q, Position<'static, D, F>>);
 
-impl<D: QueryData, F: QueryFilter> QueryIter<'_, D, F> {
-    /// # Safety
-    /// The caller has the selection's access for the lifetime of the result.
+impl<'q, D: QueryData, F: QueryFilter> QueryIter<'q, D, F> {
     #[inline(always)]
-    pub(crate) unsafe fn new(selection: Selection<D, F>) -> Self {
-        Self(Position::new(selection))
+    pub(super) fn new(query: Query<'q, D, F>) -> Self {
+        Self(Position::new(query))
     }
 }
 
@@ -61,28 +64,29 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
-        let at = self.0.current()?;
-        // SAFETY: each entity is yielded once.
-        Some(unsafe { D::item(at, pop_lowest(&mut self.0.mask)) })
+        let position = self.0.get_mut();
+        // SAFETY: the span is prepared, and each of its entities leaves the mask when it is yielded.
+        Some(unsafe { D::item(position.current()?, pop_lowest(&mut position.mask)) })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<A, B: FnMut(A, Self::Item) -> A>(mut self, mut result: A, mut body: B) -> A {
-        // A `Mut` may outlive this call, so it cannot mark a word of the block loop.
-        while D::LAZY || self.0.mask != 0 {
+        // A `Mut` may outlive this call, so it cannot mark a word of the span runner.
+        while D::LAZY || self.0.get().mask != 0 {
             let Some(item) = self.next() else { return result };
             result = body(result, item);
         }
-        let (view, mut result) = (self.0.spans.selection.data, Some(result));
-        let mode = Mode { shared: false, caller_marks_rows: false };
-        for span in self.0.spans {
-            // SAFETY: each span is visited once. Without `Mut`, an item borrows from the columns
-            // alone, so it may live as long as the query. `result` is put back after each call.
-            unsafe {
-                run_span::<D, InOrder, false>(
+        let (spans, mut result) = (self.0.get().spans.clone(), Some(result));
+        let view = spans.matcher().0;
+        // SAFETY: the spans that remain match and have yielded nothing. Without `Mut`, an item borrows from the
+        // columns alone, so it may live as long as the query. `result` is put back after each call.
+        unsafe {
+            for span in spans {
+                run_span::<D, Compact>(
+                    Baseline,
                     view,
                     span,
-                    mode,
+                    Marking::ALONE,
                     #[inline(always)]
                     |_, item| {
                         let item = core::mem::transmute::<D::Item<'_>, D::Item<'q>>(item);
@@ -91,23 +95,20 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
                     },
                 );
             }
+            result.unwrap_unchecked()
         }
-        // SAFETY: `result` was put back.
-        unsafe { result.unwrap_unchecked() }
     }
 }
 
 impl<D: QueryData, F: QueryFilter> FusedIterator for QueryIter<'_, D, F> {}
 
-/// Yields the slices of a [`Query`](crate::Query).
-pub struct Chunks<'q, D: QueryData, F: QueryFilter = ()>(Position<'q, D, F>);
+/// Yields the slices of a [`Query`].
+pub struct Chunks<'q, D: QueryData, F: QueryFilter = ()>(Covariant<'q, Position<'static, D, F>>);
 
-impl<D: QueryData, F: QueryFilter> Chunks<'_, D, F> {
-    /// # Safety
-    /// The caller has the selection's access for the lifetime of the result.
+impl<'q, D: QueryData, F: QueryFilter> Chunks<'q, D, F> {
     #[inline(always)]
-    pub(crate) unsafe fn new(selection: Selection<D, F>) -> Self {
-        Self(Position::new(selection))
+    pub(super) fn new(query: Query<'q, D, F>) -> Self {
+        Self(Position::new(query))
     }
 }
 
@@ -116,11 +117,12 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Chunks<'q, D, F> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
-        let at = self.0.current()?;
-        let (bit, len) = first_run(self.0.mask);
+        let position = self.0.get_mut();
+        let at = position.current()?;
+        let (bit, len) = first_run(position.mask);
         let len = D::run_len(at, bit, len);
-        self.0.mask &= !run_mask(bit, len);
-        // SAFETY: each entity is yielded once, and `run_len` admitted the length.
+        position.mask &= !run_mask(bit, len);
+        // SAFETY: the span is prepared, `run_len` admitted the length, and these entities have left the mask.
         Some(unsafe { D::chunk(at, bit, len) })
     }
 }

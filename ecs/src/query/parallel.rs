@@ -1,85 +1,45 @@
 //! The parallel loop and the reduction of a query.
 
-use super::block_loop::{InOrder, Marker, Mode, run_span};
-use super::spread::{Task, Work, run_split};
-use super::{At, Query, QueryData, QueryFilter, Span};
-use crate::cell::{Defer, Lock};
+#![forbid(unsafe_code)]
+
+use super::runner::Compact;
+use super::{Body, Loop, Query, QueryData, QueryFilter, Task};
+use crate::base::width::InstructionSet;
+use crate::storage::SpanEntities;
 use alloc::vec::Vec;
-use core::cell::{RefCell, UnsafeCell};
 
-/// The arguments of [`Marker::report`], for later.
-type Report<D> = (Span, u64, <D as QueryData>::Marks, bool);
+struct ForEach<B>(B);
 
-/// While threads run, none of them marks a column. On the calling thread the body may reach a second
-/// query or a `Mut` of the same column, through a wrapper that checks the thread, and those mark
-/// without atomics.
-struct ForEach<D: QueryData, B> {
-    body: B,
-    postponed: UnsafeCell<Vec<Report<D>>>,
-    lock: Lock,
-}
-
-/// Lists the reports of a batch if it has a list, and otherwise marks at once.
-struct Postponing<'a, D: QueryData>(Option<&'a RefCell<Vec<Report<D>>>>, Mode);
-
-impl<D: QueryData> Clone for Postponing<'_, D> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<D: QueryData> Copy for Postponing<'_, D> {}
-
-impl<D: QueryData> Marker<D> for Postponing<'_, D> {
-    #[inline(always)]
-    unsafe fn report(self, at: At<D>, handed: u64, marks: &D::Marks, complete: bool) {
-        match self.0 {
-            Some(list) => list.borrow_mut().push((at.span, handed, marks.clone(), complete)),
-            // SAFETY: same contract.
-            None => unsafe { self.1.report(at, handed, marks, complete) },
-        }
-    }
-}
-
-// SAFETY: the body is `Sync`, and `postponed` is only used under the lock.
-unsafe impl<D: QueryData, F: QueryFilter, B: Fn(D::Item<'_>) + Sync> Task<D, F> for ForEach<D, B> {
+impl<'w, D: QueryData, F: QueryFilter, B: Fn(D::Item<'_>) + Sync> Task<'w, D, F> for ForEach<B> {
     type Part = ();
+    const POSTPONES: bool = true;
 
     #[inline(always)]
-    unsafe fn run<const WIDE: bool>(&self, mut work: Work<D, F>, part: Option<&mut ()>) {
-        let (view, reports) = (work.selection.data, RefCell::new(Vec::new()));
-        let list = (part.is_some() && D::is_tracked(view)).then_some(&reports);
-        let _hand_in = list.map(|list| {
-            list.borrow_mut().reserve(64);
-            // SAFETY: the lock is held.
-            Defer::new(|| self.lock.with(|| unsafe { &mut *self.postponed.get() }.append(&mut list.borrow_mut())))
-        });
-        while let Some(span) = work.next_span() {
-            // SAFETY: same contract.
-            unsafe {
-                run_span::<D, InOrder, WIDE>(
-                    view,
-                    span,
-                    Postponing(list, work.mode()),
-                    #[inline(always)]
-                    |_, item| (self.body)(item),
-                )
-            }
-        }
+    fn run(&self, set: impl InstructionSet, work: Loop<'_, 'w, D, F>, (): &mut (), _: bool) {
+        work.run::<Compact>(
+            set,
+            #[inline(always)]
+            |item: D::Item<'_>| (self.0)(item),
+        );
     }
 
-    unsafe fn merge(&self, (): ()) {}
+    fn merge(&self, (): &mut (), (): ()) {}
 }
 
-struct Reduce<T, M, C> {
+struct Reduce<M, C> {
     map: M,
     combine: C,
-    total: UnsafeCell<Option<T>>,
 }
 
-impl<T, M, C: Fn(T, T) -> T> Reduce<T, M, C> {
+/// The total so far, or else one result per span, so that the grouping does not depend on the windows.
+type Sums<T> = (Option<T>, Vec<T>);
+
+impl<M, C> Reduce<M, C> {
     #[inline(always)]
-    fn add(&self, sum: &mut Option<T>, value: T) {
+    fn add<T>(&self, sum: &mut Option<T>, value: T)
+    where
+        C: Fn(T, T) -> T,
+    {
         *sum = Some(match sum.take() {
             Some(earlier) => (self.combine)(earlier, value),
             None => value,
@@ -87,38 +47,43 @@ impl<T, M, C: Fn(T, T) -> T> Reduce<T, M, C> {
     }
 }
 
-// SAFETY: the closures are `Sync`, and `total` is only used by the calling thread while it is alone.
-unsafe impl<D: QueryData, F: QueryFilter, T: Send, M, C> Task<D, F> for Reduce<T, M, C>
+struct Summing<'a, T, M, C> {
+    task: &'a Reduce<M, C>,
+    of_span: Option<T>,
+    sums: &'a mut Sums<T>,
+    alone: bool,
+}
+
+impl<D: QueryData, T, M: Fn(D::Item<'_>) -> T, C: Fn(T, T) -> T> Body<D> for Summing<'_, T, M, C> {
+    #[inline(always)]
+    fn call(&mut self, _: &SpanEntities<'_>, _: usize, item: D::Item<'_>) {
+        self.task.add(&mut self.of_span, (self.task.map)(item));
+    }
+
+    #[inline(always)]
+    fn end_span(&mut self, _: &SpanEntities<'_>) {
+        match self.of_span.take() {
+            Some(sum) if self.alone => self.task.add(&mut self.sums.0, sum),
+            sum => self.sums.1.extend(sum),
+        }
+    }
+}
+
+impl<'w, D: QueryData, F: QueryFilter, T: Send, M, C> Task<'w, D, F> for Reduce<M, C>
 where
     M: Fn(D::Item<'_>) -> T + Sync,
     C: Fn(T, T) -> T + Sync,
 {
-    /// One result per span, so that the grouping does not depend on the batches.
-    type Part = Vec<T>;
+    type Part = Sums<T>;
+    const POSTPONES: bool = true;
 
     #[inline(always)]
-    unsafe fn run<const WIDE: bool>(&self, mut work: Work<D, F>, mut part: Option<&mut Vec<T>>) {
-        while let Some(span) = work.next_span() {
-            let mut sum = None;
-            // SAFETY: same contract; without a part, this is the only thread.
-            unsafe {
-                work.run::<InOrder, WIDE>(
-                    span,
-                    #[inline(always)]
-                    |_, item| self.add(&mut sum, (self.map)(item)),
-                );
-                match (&mut part, sum) {
-                    (Some(part), sum) => part.extend(sum),
-                    (None, Some(sum)) => self.add(&mut *self.total.get(), sum),
-                    (None, None) => {}
-                }
-            }
-        }
+    fn run(&self, set: impl InstructionSet, work: Loop<'_, 'w, D, F>, sums: &mut Sums<T>, alone: bool) {
+        work.run::<Compact>(set, Summing { task: self, of_span: None, sums, alone });
     }
 
-    unsafe fn merge(&self, part: Vec<T>) {
-        // SAFETY: the other threads have finished.
-        part.into_iter().for_each(|sum| self.add(unsafe { &mut *self.total.get() }, sum));
+    fn merge(&self, total: &mut Sums<T>, part: Sums<T>) {
+        part.1.into_iter().for_each(|sum| self.add(&mut total.0, sum));
     }
 }
 
@@ -126,19 +91,16 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// Calls `body` for each match, on the threads of the current rayon pool if there is enough work.
     ///
     /// A panic reaches the caller. Without the `parallel` feature, the calling thread does it all.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// game.spawn_batch((0..1000).map(|_| Health(10)));
+    /// game.query_mut::<&mut Health>().par_for_each(|health| health.0 -= 1);
+    /// assert_eq!(game.query::<&Health>().par_reduce(|health| health.0, |a, b| a + b), Some(9000));
+    /// ```
     pub fn par_for_each(&mut self, body: impl Fn(D::Item<'_>) + Sync) {
-        let task = ForEach::<D, _> { body, postponed: UnsafeCell::default(), lock: Lock::default() };
-        let (view, mode) = (self.selection.data, Mode { shared: false, caller_marks_rows: true });
-        // SAFETY: `&mut self` gives the access, and no other system marks what a query writes. The
-        // guard runs when the other threads have stopped, by return or by panic.
-        unsafe {
-            let _mark = Defer::new(|| {
-                for (span, handed, marks, complete) in &*task.postponed.get() {
-                    mode.report(At::<D>::new(view, *span), *handed, marks, *complete);
-                }
-            });
-            run_split(self.selection, 64, false, &task);
-        }
+        self.reborrow().into_loop().split::<64, _>(&ForEach(body), &mut ());
     }
 
     /// Maps each match to a value and combines them, on threads if there is enough work.
@@ -146,14 +108,15 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     ///
     /// Values are combined in order within each block of 64, and then the blocks in order. So the
     /// result is the same on any number of threads, even for sums of floats.
+    ///
+    /// See [`par_for_each`](Self::par_for_each) for an example.
     pub fn par_reduce<T: Send>(
         &self,
         map: impl Fn(<D::ReadOnly as QueryData>::Item<'_>) -> T + Sync,
         combine: impl Fn(T, T) -> T + Sync,
     ) -> Option<T> {
-        let task = Reduce { map, combine, total: UnsafeCell::new(None) };
-        // SAFETY: `&self` gives the right to read.
-        unsafe { run_split(self.selection.read_only(), 64, false, &task) };
-        task.total.into_inner()
+        let mut sums = Sums::default();
+        self.read_only().into_loop().split::<64, _>(&Reduce { map, combine }, &mut sums);
+        sums.0
     }
 }

@@ -1,6 +1,6 @@
 //! The edges of one relation: a slab, threaded into a list per source and a list per target.
 
-use crate::Entity;
+use crate::entity::Entity;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 use hashbrown::HashTable;
@@ -102,27 +102,21 @@ impl Graph {
         Around { edges: &self.edges, side, next: list.first, len: len as usize }
     }
 
-    /// [`Graph::around`] for the living entity at an index.
-    ///
-    /// # Safety
-    /// It has an edge on that side.
+    /// [`Graph::around`] for the living entity at an index that has had an edge on that side.
     #[inline(always)]
-    pub(crate) unsafe fn around_index(&self, side: Side, index: usize) -> Around<'_> {
-        // SAFETY: linking the edge made the list.
-        let list = unsafe { self.lists[side as usize].get_unchecked(index) };
-        // SAFETY: the edge is in it.
-        unsafe { core::hint::assert_unchecked(list.len > 0) };
+    pub(crate) fn around_index(&self, side: Side, index: usize) -> Around<'_> {
+        let list = &self.lists[side as usize][index];
         Around { edges: &self.edges, side, next: list.first, len: list.len as usize }
     }
 
-    /// The index of a source's target, without a visit to the edge.
-    ///
-    /// # Safety
-    /// The living entity at `index` has an edge, in a relation that allows one target.
+    /// The position and the target's index of the edge from the source at `index`, in a relation that allows one.
+    /// A caller who has no use for the position loads nothing for it.
     #[inline(always)]
-    pub(crate) unsafe fn only_target(&self, index: usize) -> usize {
-        // SAFETY: linking the edge made the entry.
-        unsafe { *self.last_targets.get_unchecked(index) as usize }
+    pub(crate) fn only_edge(&self, index: usize) -> (usize, usize) {
+        (
+            self.lists[Side::Source as usize].get(index).map_or(0, |list| list.first as usize),
+            self.last_targets[index] as usize,
+        )
     }
 
     /// The position of the edge between two entities.
@@ -182,6 +176,7 @@ impl Graph {
         at as usize
     }
 
+    #[inline]
     pub(crate) fn unlink(&mut self, at: usize) -> Edge {
         let edge = self.edges[at];
         for (side, index) in [edge.source.slot(), edge.target.slot()].into_iter().enumerate() {
@@ -239,8 +234,8 @@ impl Iterator for Around<'_> {
     fn next(&mut self) -> Option<usize> {
         self.len = self.len.checked_sub(1)?;
         let at = self.next as usize;
-        // SAFETY: a list links as many edges of the slab as its length says.
-        self.next = unsafe { self.edges.get_unchecked(at) }.links[self.side as usize].next;
+        // Not an index, so that a caller who takes only the first edge need not load or check it.
+        self.next = self.edges.get(at).map_or(NONE, |edge| edge.links[self.side as usize].next);
         Some(at)
     }
 

@@ -2,7 +2,7 @@
 
 use super::graph::Around;
 use super::{Edges, Graph, Relation, Side};
-use crate::Entity;
+use crate::entity::Entity;
 use crate::stream::{Reading, reader_methods};
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
@@ -10,6 +10,16 @@ use alloc::vec::Vec;
 /// The edges of relation `R`: a system parameter, and what [`World::relations`](crate::World::relations) returns.
 ///
 /// Edges come in the order in which they were added. A dead entity has none.
+///
+/// ```
+/// # use ecs::prelude::*; world! { struct Game { relations: [ChildOf] } } let mut game = Game::default();
+/// let [hull, turret, barrel] = [(); 3].map(|()| game.spawn(()));
+/// game.relate(turret, hull, ChildOf).unwrap();
+/// game.relate(barrel, turret, ChildOf).unwrap();
+/// let tree = game.relations::<ChildOf>();
+/// assert!(tree.sources(hull).map(|(child, _edge)| child).eq([turret]));
+/// assert!(tree.ancestors(barrel).eq([turret, hull]));
+/// ```
 pub struct Relations<'a, R>(pub(crate) &'a Edges<R>);
 
 impl<R> Clone for Relations<'_, R> {
@@ -117,6 +127,22 @@ impl Iterator for Reach<'_> {
 }
 
 /// A system parameter that receives every new edge of relation `R` once, in order.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[system]
+/// fn count(mut added: AddedEdges<ChildOf>, mut removed: RemovedEdges<ChildOf>, mut seen: ResMut<[usize; 2]>) {
+///     *seen = [added.read().count(), removed.read().count()];
+/// }
+/// # schedule! { Tick { stage update { count } } }
+/// # world! { struct Game { relations: [ChildOf], resources: [[usize; 2]], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// let [sword, knight, thief] = [(); 3].map(|()| game.spawn(()));
+/// game.relate(sword, knight, ChildOf).unwrap();
+/// game.relate(sword, thief, ChildOf).unwrap(); // It takes the place of the first edge.
+/// game.run::<Tick>();
+/// assert_eq!(game.resource::<[usize; 2]>(), &[2, 1]);
+/// ```
 pub struct AddedEdges<'a, R>(pub(crate) Reading<'a, (Entity, Entity)>, pub(crate) core::marker::PhantomData<fn() -> R>);
 
 impl<R> AddedEdges<'_, R> {
@@ -129,6 +155,8 @@ impl<R> AddedEdges<'_, R> {
 }
 
 /// A system parameter that receives every removed edge of relation `R` once, in order.
+///
+/// See [`AddedEdges`] for an example.
 pub struct RemovedEdges<'a, R>(pub(crate) Reading<'a, (Entity, Entity, R)>);
 
 impl<'a, R> RemovedEdges<'a, R> {

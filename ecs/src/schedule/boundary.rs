@@ -1,13 +1,13 @@
 //! What happens to a world before, between and after the stages of a run.
 
+#![forbid(unsafe_code)]
+
 use super::Plan;
 use crate::change::Role;
-use crate::storage::SectorTable;
-use crate::system::{CommandBuffer, Slot};
-use crate::world::Core;
+use crate::store::{CommandBuffer, Slot, WorldState};
 use core::ops::Range;
 
-impl Core {
+impl WorldState {
     #[inline(always)]
     pub(super) fn begin_tick(&mut self) {
         // A schedule that an exclusive system runs adds to the list of the outer run.
@@ -16,30 +16,31 @@ impl Core {
         }
         self.tick += 1;
         if self.has_chores {
-            self.advance_ledgers();
+            self.advance_stamps();
             self.between_stages();
-        }
-    }
-
-    /// Books the marks of the tick that has ended.
-    fn advance_ledgers(&mut self) {
-        for &id in &self.stamped {
-            // SAFETY: no system is running.
-            unsafe { self.storage.view(id).hand_out(false) };
-            if let Some(ledger) = &mut self.storage.columns[id].tracker.ledger {
-                ledger.get_mut().tick = self.tick;
-            }
         }
     }
 
     pub(super) fn between_stages(&mut self) {
         #[cfg(feature = "std")]
-        self.apply_inbox();
-        self.storage.sectors.iter_mut().for_each(SectorTable::compact_past_threshold);
+        if let Some(inbox) = &self.inbox {
+            let mut commands = core::mem::take(&mut *inbox.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
+            commands.apply(self, "CommandSender");
+        }
+        (0..self.storage.sectors().len()).for_each(|id| self.storage.sector_mut(id).compact_past_threshold());
     }
 
     fn slot(&mut self, schedule: usize, slot: usize) -> &mut Slot {
-        self.schedules[schedule].slots[slot].get_mut()
+        &mut self.schedules[schedule].slots[slot]
+    }
+
+    /// Delivers the events that the writers in some slots have sent.
+    pub(super) fn deliver(&mut self, schedule: usize, slots: Range<usize>) {
+        for slot in slots {
+            if let Slot::Writer { event, .. } = *self.slot(schedule, slot) {
+                self.events[event].settle();
+            }
+        }
     }
 
     /// Applies the commands of some steps, and frees what their readers have read.
@@ -50,13 +51,14 @@ impl Core {
                     match (self.slot(plan.id, slot), spawners) {
                         (Slot::Spawner(buffer), true) | (Slot::Commands(buffer), false) if !buffer.is_empty() => {
                             let mut taken = core::mem::take(buffer);
-                            // SAFETY: a system of this world queued the commands.
-                            unsafe { taken.apply(self, step.name) };
+                            taken.apply(self, step.name);
                             if let Slot::Spawner(buffer) | Slot::Commands(buffer) = self.slot(plan.id, slot) {
                                 *buffer = taken;
                             }
                         }
-                        (&mut Slot::Reader { stream, .. }, false) => self.stream_mut(stream).settle(),
+                        (&mut Slot::Reader { stream, .. }, false) => {
+                            self.stream_mut(stream).into_iter().for_each(|it| it.settle())
+                        }
                         _ => {}
                     }
                 }
@@ -68,11 +70,15 @@ impl Core {
     #[cold]
     pub(super) fn abandon(&mut self, schedule: usize) {
         self.entities.free_unborn();
-        for slot in 0..self.schedules[schedule].slots.len() {
-            match self.slot(schedule, slot) {
-                Slot::Spawner(buffer) | Slot::Commands(buffer) => *buffer = CommandBuffer::default(),
-                &mut Slot::Writer { event, .. } => self.events[event].settle(),
-                _ => {}
+        self.drop_commands(schedule);
+        self.deliver(schedule, 0..self.schedules[schedule].slots.len());
+    }
+
+    /// Drops the commands of a schedule that were not applied, and frees their room.
+    pub(crate) fn drop_commands(&mut self, schedule: usize) {
+        for slot in &mut self.schedules[schedule].slots {
+            if let Slot::Spawner(buffer) | Slot::Commands(buffer) = &mut **slot {
+                *buffer = CommandBuffer::default();
             }
         }
     }
@@ -83,11 +89,10 @@ impl Core {
         self.schedules[schedule].role = Role::View;
         for slot in 0..self.schedules[schedule].slots.len() {
             match *self.slot(schedule, slot) {
-                Slot::Observer { column, position } => {
-                    let column = &mut self.storage.columns[column];
-                    column.tracker.show_all(position, &column.present);
+                Slot::Subscriber { column, position } => self.start_over(column, position),
+                Slot::Reader { stream, position } => {
+                    self.stream_mut(stream).into_iter().for_each(|it| it.wake(position))
                 }
-                Slot::Reader { stream, position } => self.stream_mut(stream).wake(position),
                 _ => {}
             }
         }

@@ -1,10 +1,13 @@
 //! Reads the stages into a graph of steps, and finds an order for them.
 
-use super::message::{hash_text, mix};
-use super::set::{Set, repeat};
-use super::{Message, Shape, Stage, Step};
+#![forbid(unsafe_code)]
+
+use super::set::Set;
+use super::{Shape, Stage, Step};
+use crate::base::message::{Message, hash_text, mix, repeat};
 use crate::change::Watch;
-use crate::system::{Kind, SystemInfo, Use};
+use crate::store::{Kind, Use};
+use crate::system::SystemInfo;
 
 const NONE: usize = usize::MAX;
 
@@ -219,8 +222,8 @@ const fn manner(kind: Kind) -> u64 {
         Kind::Write | Kind::WriteResource | Kind::WriteEdges => 1,
         Kind::With => 2,
         Kind::Without => 3,
-        Kind::Observe(Watch::Added) => 4,
-        Kind::Observe(Watch::Changed(part)) => 5 + part as u64,
+        Kind::Subscribe(Watch::Added) => 4,
+        Kind::Subscribe(Watch::Changed(part)) => 5 + part as u64,
         _ => 0,
     }
 }

@@ -4,9 +4,9 @@
 #![allow(clippy::result_large_err)]
 
 mod boundary;
+mod declared;
 mod executor;
 mod graph;
-mod message;
 #[cfg(feature = "parallel")]
 mod overlap;
 mod plan;
@@ -14,16 +14,13 @@ mod planner;
 mod print;
 mod rules;
 mod set;
+mod setup;
 mod shape;
 
+pub use declared::{Context, Node, Plans, Runs, Schedule, Scheduled};
 pub(crate) use executor::run;
-pub use message::Message;
-#[cfg(feature = "parallel")]
-pub(crate) use overlap::Pace;
-pub(crate) use plan::Step;
+use plan::Step;
 pub use plan::{Plan, Planned};
 pub use planner::plan;
 pub use print::SchedulePlan;
-pub(crate) use rules::check_query;
-pub(crate) use set::repeat;
-pub use shape::{Node, Schedule, Shape, Size, Stage};
+pub use shape::{Shape, Size, Stage};

@@ -1,37 +1,15 @@
 //! Runs the steps of a stage on rayon, along the planned graph, when that pays.
-//!
-//! Steps that may overlap run on the calling thread, and are timed now and then. If they are slow,
-//! they move to the pool, and stay there for as long as that saves time. The clock decides which
-//! thread runs a step, and no result.
+//! The clock decides which thread runs a step, and no result.
 
-use super::executor::{Run, state};
-use crate::pool;
-use crate::query::payoff::{Losses, REST, WORTH_THREADS};
-use crate::system::{Frame, Slot};
+#![allow(unsafe_code)]
+
+use super::executor::Run;
+use crate::base::threads::{self, Scope};
+use crate::store::WorldState;
 use core::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::vec::Vec;
-
-/// Runs between two timings on the calling thread. The period is prime, so as not to miss every
-/// tick of a system that runs every few ticks.
-const UNTIMED_RUNS: u8 = 16;
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Pace {
-    untimed_runs: u8,
-    on_threads: bool,
-    losses: Losses,
-}
-
-impl Pace {
-    #[inline(always)]
-    pub(super) fn is_due(&mut self) -> bool {
-        let due = self.untimed_runs == 0;
-        self.untimed_runs = self.untimed_runs.wrapping_sub(1);
-        due
-    }
-}
 
 struct Node {
     /// Steps that it still waits for.
@@ -40,7 +18,9 @@ struct Node {
     path: AtomicU64,
 }
 
+/// Invariant: the world has the plan, and runs these steps alone, none of which takes a `Ctx`.
 struct Overlap<'a> {
+    state: &'a WorldState,
     run: Run<'a>,
     steps: Range<usize>,
     nodes: Vec<Node>,
@@ -48,17 +28,35 @@ struct Overlap<'a> {
     longest_path: AtomicU64,
 }
 
-// SAFETY: the plan orders all steps whose accesses clash, and a step that takes a `Ctx` runs alone.
+// SAFETY: only the pointer to the context is not `Sync`, and none of the steps follows it.
 unsafe impl Sync for Overlap<'_> {}
 
-impl Overlap<'_> {
+impl<'a> Overlap<'a> {
+    fn new(state: &'a WorldState, run: Run<'a>, steps: Range<usize>) -> Self {
+        let waits = |at: usize| run.plan.after.row(at).filter(|earlier| steps.contains(earlier)).count();
+        let nodes = steps.clone().map(|at| Node { waiting: waits(at).into(), path: 0.into() }).collect();
+        Self { state, run, steps, nodes, total: 0.into(), longest_path: 0.into() }
+    }
+
+    /// Returns the time of all steps, and that of the longest chain of them.
+    fn run(self) -> (Duration, Duration) {
+        let is_root = |at: &usize| self.nodes[at - self.steps.start].waiting.load(Ordering::Relaxed) == 0;
+        let (this, roots) = (&self, self.steps.clone().skip(1).filter(is_root).collect::<Vec<_>>());
+        threads::scope(|scope| {
+            roots.into_iter().for_each(|root| scope.spawn(move |scope| this.follow(scope, root)));
+            this.follow(scope, this.steps.start);
+        })
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        (Duration::from_nanos(self.total.into_inner()), Duration::from_nanos(self.longest_path.into_inner()))
+    }
+
     /// Runs a step that is ready, and then what becomes ready: one step here and the rest on the pool.
-    fn follow<'s>(&'s self, scope: &pool::Scope<'s>, first: usize) {
+    fn follow<'s>(&'s self, scope: &Scope<'s>, first: usize) {
         let (plan, mut next) = (self.run.plan, Some(first));
         while let Some(at) = next.take() {
             let start = Instant::now();
             // SAFETY: the counters release a step only when all that it waits for have finished.
-            unsafe { self.run.call(&plan.steps[at], at) };
+            unsafe { self.run.call(self.state, &plan.steps[at], at) };
             let time = start.elapsed().as_nanos() as u64;
             let path = self.nodes[at - self.steps.start].path.load(Ordering::Relaxed) + time;
             self.total.fetch_add(time, Ordering::Relaxed);
@@ -81,66 +79,22 @@ impl Run<'_> {
     /// Runs steps that may overlap, and decides where they run next time.
     ///
     /// # Safety
-    /// All earlier steps have finished, and none of `steps` runs alone.
+    /// The world has the plan, and `steps` is one of its runs of overlapping steps.
     #[inline(never)]
-    pub(super) unsafe fn run_timed(&mut self, steps: Range<usize>) {
-        let (core, plan, head) = (self.frame.core, self.plan, steps.start);
-        // SAFETY: same contract; the world is only borrowed here while no step runs.
-        unsafe {
-            // Should a step panic, the next run comes here again.
-            let pace = &mut state(core, plan).pace[head];
-            pace.untimed_runs = 0;
-            let (on_threads, mut losses, allowed) = (pace.on_threads, pace.losses, pool::HAS_CLOCK && (*core).threads);
-            let start = allowed.then(Instant::now);
-            let elapsed = || start.map_or(Duration::ZERO, |start| start.elapsed());
-            // Asking for the size of the global pool starts it, so that waits until there is work for it.
-            let (at_stake, rests) = if on_threads && allowed && rayon::current_num_threads() > 1 {
-                let (busy, longest_path) = self.run_on_threads(steps);
-                (busy - longest_path, losses.count(elapsed(), busy))
-            } else {
-                steps.for_each(|at| self.call(&plan.steps[at], at));
-                (elapsed(), false)
-            };
-            let on_threads = at_stake >= WORTH_THREADS && !rests;
-            let untimed_runs = match (on_threads, rests) {
-                (true, _) => 0,
-                (false, true) => REST,
-                (false, false) => UNTIMED_RUNS,
-            };
-            state(core, plan).pace[head] = Pace { untimed_runs, on_threads, losses };
-        }
-    }
-
-    /// Returns the time of all steps, and that of the longest chain of them.
-    unsafe fn run_on_threads(&self, steps: Range<usize>) -> (Duration, Duration) {
-        let plan = self.plan;
-        let waits = |at: usize| plan.after.row(at).filter(|earlier| steps.contains(earlier)).count();
-        let overlap = Overlap {
-            run: Run { frame: Frame { shared: true, ..self.frame }, ..*self },
-            steps: steps.clone(),
-            nodes: steps
-                .clone()
-                .map(|at| Node { waiting: AtomicUsize::new(waits(at)), path: AtomicU64::new(0) })
-                .collect(),
-            total: AtomicU64::new(0),
-            longest_path: AtomicU64::new(0),
-        };
-        let shared = &overlap;
-        pool::scope(|scope| {
-            for root in steps.clone().skip(1).filter(|&at| waits(at) == 0) {
-                scope.spawn(move |scope| shared.follow(scope, root));
+    pub(super) unsafe fn run_timed(&self, state: &mut WorldState, steps: Range<usize>) {
+        let (plan, head) = (self.plan, steps.start);
+        let pace = state.schedules[plan.id].pace[head].run(state.settings.threads, |on_threads| {
+            if !on_threads {
+                // SAFETY: the world is borrowed mutably, so one step runs at a time.
+                steps.for_each(|at| unsafe { self.call(state, &plan.steps[at], at) });
+                return None;
             }
-            shared.follow(scope, steps.start);
-        })
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        // SAFETY: all steps have finished.
-        let core = unsafe { &mut *self.frame.core };
-        for slot in plan.steps[steps.start].first_slot..plan.steps[steps.end - 1].end_slot {
-            // SAFETY: as above.
-            if let Slot::Writer { event, .. } = *unsafe { core.schedules[plan.id].slots[slot].read() } {
-                core.events[event].settle();
-            }
-        }
-        (Duration::from_nanos(overlap.total.into_inner()), Duration::from_nanos(overlap.longest_path.into_inner()))
+            let (slots, mut run) = (plan.steps[head].first_slot..plan.steps[steps.end - 1].end_slot, *self);
+            run.turn.shared = true;
+            let times = Overlap::new(state, run, steps).run();
+            state.deliver(plan.id, slots);
+            Some(times)
+        });
+        state.schedules[plan.id].pace[head] = pace;
     }
 }

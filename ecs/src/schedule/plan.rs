@@ -1,7 +1,11 @@
 //! The result of planning a schedule.
 
-use super::{Message, Stage};
-use crate::system::{Access, Entry, Label, SystemInfo};
+#![forbid(unsafe_code)]
+
+use super::Stage;
+use crate::base::message::Message;
+use crate::store::Access;
+use crate::system::{Entry, Label, SystemInfo};
 
 /// One run of one system.
 #[derive(Clone, Copy)]
@@ -69,7 +73,7 @@ impl Matrix {
 
     pub(crate) fn row(self, step: usize) -> impl Iterator<Item = usize> {
         let words = self.bits[step * self.words..][..self.words].iter().enumerate();
-        words.flat_map(|(at, &word)| crate::bits::ones(word).map(move |bit| at * 64 + bit))
+        words.flat_map(|(at, &word)| crate::base::bits::ones(word).map(move |bit| at * 64 + bit))
     }
 }
 

@@ -1,13 +1,14 @@
 //! Checks a schedule and plans it, in constant evaluation, in one pass over the accesses.
 
+#![forbid(unsafe_code)]
+
 use super::graph::Graph;
-use super::message::hash_text;
-use super::rules::{Clash, check_step, clash};
-use super::set::{Set, repeat};
+use super::rules::check_step;
+use super::set::Set;
 use super::shape::MAX_STEPS;
-use super::{Message, Planned, Stage, Step};
-use crate::system::{Kind, Use};
-use crate::world::Catalog;
+use super::{Planned, Stage, Step};
+use crate::base::message::{Message, hash_text, repeat};
+use crate::store::{Catalog, Clash, Kind, Use, clash};
 
 /// Steps are numbered in plan order here.
 struct Planner<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize> {

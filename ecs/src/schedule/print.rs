@@ -1,9 +1,9 @@
 //! Shows a plan to people.
 
+#![forbid(unsafe_code)]
+
 use super::Plan;
-use super::rules::{Clash, clash};
-use crate::system::Kind;
-use crate::world::Catalog;
+use crate::store::{Catalog, Clash, Kind, clash};
 use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Write};

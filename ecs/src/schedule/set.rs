@@ -1,20 +1,11 @@
 //! Sets of steps for constant evaluation, where iterators are not available.
 
+#![forbid(unsafe_code)]
+
+use crate::base::message::repeat;
+
 #[derive(Clone, Copy)]
 pub(super) struct Set<const WORDS: usize>(pub(super) [u64; WORDS]);
-
-/// Evaluates `$body` for each `$at` in `$start..$end`. `continue` is allowed.
-macro_rules! repeat {
-    ($at:ident in $start:expr, $end:expr => $body:block) => {{
-        let (mut next, end) = ($start, $end);
-        while next < end {
-            let $at = next;
-            next += 1;
-            $body
-        }
-    }};
-}
-pub(crate) use repeat;
 
 impl<const WORDS: usize> Set<WORDS> {
     pub(super) const EMPTY: Self = Self([0; WORDS]);

@@ -1,8 +1,9 @@
 //! A schedule as it was written, as constant data.
 
-use super::message::mix;
+#![forbid(unsafe_code)]
+
+use crate::base::message::mix;
 use crate::system::{Label, SystemInfo};
-use crate::tuples::for_tuples;
 
 /// The most systems that one schedule can name.
 pub(crate) const MAX_STEPS: usize = 4096;
@@ -47,43 +48,6 @@ pub struct Stage {
     pub in_order: bool,
     /// Its systems.
     pub shape: Shape,
-}
-
-/// A system or a set that can run in a `W`.
-///
-/// # Safety
-/// Every system in `SHAPE` was made for `W`, and the type's `Visit` sees them in the same order.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is neither a system nor a set",
-    note = "put `#[system]` on the function, or declare a set with `schedule! {{ set Name {{ .. }} }}`"
-)]
-pub unsafe trait Node<W> {
-    /// Its systems and their order.
-    const SHAPE: Shape;
-}
-
-macro_rules! tuple_node {
-    ($($T:ident $n:tt)*) => {
-        // SAFETY: a tuple's `Visit` sees its members in order.
-        unsafe impl<W, $($T: Node<W>),*> Node<W> for ($($T,)*) {
-            const SHAPE: Shape = Shape::Unordered(&[$($T::SHAPE),*]);
-        }
-    };
-}
-tuple_node!();
-for_tuples!(tuple_node);
-
-/// A schedule that can run in a `W`.
-///
-/// # Safety
-/// As for [`Node`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a schedule",
-    note = "declare one with `schedule! {{ Name {{ stage update {{ .. }} }} }}`, and name systems and sets in its stages"
-)]
-pub unsafe trait Schedule<W> {
-    /// Its stages.
-    const STAGES: &'static [Stage];
 }
 
 /// How much room the planner needs for a schedule.

@@ -1,54 +1,77 @@
-//! One component's values, and the view through which every layout is read alike.
+//! One component's values, and the handles through which every layout is read alike.
 
-use super::blocks::Blocks;
-use super::buffer::Buffer;
-use super::{ComponentInfo, NO_ROW, Place, Storage};
-use crate::bits::{Bits, room_for};
-use crate::change::Tracker;
-use crate::stream::AnyStream;
-use alloc::boxed::Box;
+#![allow(unsafe_code)]
 
-/// Invariants: each bit of `present` stands for a live value, and `blocks` and the tracker have
-/// room for as many blocks as `present` has.
+use super::{NO_ROW, Site, Span, Storage};
+use crate::base::bits::{Bits, room_for};
+use crate::base::blocks::Blocks;
+use crate::base::buffer::Buffer;
+use crate::base::cell::{BacklogCell, expect_type};
+use crate::change::{Tracker, Values, Watch};
+use crate::component::{ComponentInfo, Place, ValueRef};
+use crate::stream::ErasedStream;
+use core::marker::PhantomData;
+
+/// Invariants: each bit of `present` stands for a live value, and `blocks` has room for as many blocks as `present`.
 pub(crate) struct Column {
-    pub(crate) present: Bits,
-    pub(crate) blocks: Blocks,
+    pub(super) present: Bits,
+    pub(super) blocks: Blocks,
     /// Whether clearing the bit is all that a removal takes.
-    pub(crate) forgettable: bool,
-    pub(crate) tracker: Tracker,
+    pub(super) is_plain: bool,
+    /// Whether a copy of the storage that is under way has yet to fill this column.
+    pub(super) awaits_copy: bool,
+    pub(super) tracker: BacklogCell<Tracker>,
     /// The rows of the group that owns this column.
-    pub(crate) packed: Buffer,
+    pub(super) packed: Buffer,
     /// Removals, or the edge log of a relation's marker, if a system reads them.
-    pub(crate) log: Option<Box<dyn AnyStream>>,
-    pub(crate) info: &'static ComponentInfo,
+    pub(super) log: Option<ErasedStream>,
+    pub(super) info: &'static ComponentInfo,
 }
 
 impl Column {
-    pub(crate) fn new(info: &'static ComponentInfo) -> Self {
+    pub(super) fn new(info: &'static ComponentInfo) -> Self {
+        let has_duties = info.value.needs_drop() || info.has_remove_hook || info.tracking.has_history();
         Self {
             present: Bits::default(),
-            blocks: Blocks::new(info.layout),
-            forgettable: false,
-            tracker: Tracker::new(info),
-            packed: Buffer::new(info.layout, 0),
+            blocks: Blocks::new(info.value.layout()),
+            is_plain: !has_duties && !info.marks_edges && info.place == Place::Blocks,
+            awaits_copy: false,
+            tracker: BacklogCell::new(Tracker::new(info)),
+            packed: Buffer::new(info.value.layout(), 0),
             log: None,
             info,
         }
     }
 
-    /// Decides `forgettable`, once all observers and readers are known.
-    pub(crate) fn finish_setup(&mut self) {
-        let info = self.info;
-        self.forgettable = info.drop.is_none()
-            && info.on_remove.is_none()
-            && info.place == Place::Blocks
-            && !info.marks_edges
-            && self.log.is_none()
-            && !self.tracker.follows_removals();
+    /// The entity indices that have a value.
+    #[inline(always)]
+    pub(crate) fn present(&self) -> &Bits {
+        &self.present
+    }
+
+    #[inline(always)]
+    pub(crate) fn info(&self) -> &'static ComponentInfo {
+        self.info
+    }
+
+    #[inline(always)]
+    pub(crate) fn tracker(&self) -> &Tracker {
+        &self.tracker
+    }
+
+    /// Whether [`Storage::remove_plain`] is all that a removal takes.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.is_plain
     }
 
     #[inline]
-    pub(crate) fn grow(&mut self, blocks: usize) {
+    pub(crate) fn log(&self) -> Option<&ErasedStream> {
+        self.log.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn grow(&mut self, blocks: usize) {
         if blocks > self.present.blocks() {
             let blocks = room_for(blocks);
             self.blocks.grow(blocks);
@@ -62,32 +85,87 @@ impl Column {
 /// for that layout remains.
 #[derive(Clone, Copy)]
 pub struct ColumnView<'w> {
-    pub(crate) column: &'w Column,
-    pub(crate) storage: &'w Storage,
-    pub(crate) place: Place,
+    column: &'w Column,
+    storage: &'w Storage,
+    place: Place,
 }
 
-impl ColumnView<'_> {
-    /// # Safety
-    /// The column has a value at `index`, and `T` is its type.
-    #[inline(always)]
-    pub(crate) unsafe fn locate<T>(self, index: usize) -> *mut T {
-        // SAFETY: same contract.
-        unsafe { self.locate_sized(index, size_of::<T>()).cast() }
-    }
+/// A view of a column that holds `T`.
+pub struct ColumnRef<'w, T>(ColumnView<'w>, PhantomData<&'w T>);
 
-    /// # Safety
-    /// The column has a value at `index`.
+/// A view that reaches the values alone, so that the tracker can be changed beside it.
+#[derive(Clone, Copy)]
+pub(crate) struct ColumnValues<'w>(ColumnView<'w>);
+
+impl Storage {
     #[inline]
-    pub(crate) unsafe fn locate_bytes(self, index: usize) -> *mut u8 {
-        // SAFETY: same contract.
-        unsafe { self.locate_sized(index, self.column.info.layout.size()) }
+    pub(crate) fn view(&self, id: usize) -> ColumnView<'_> {
+        let column = &self.columns[id];
+        ColumnView { column, storage: self, place: column.info.place }
+    }
+
+    /// # Panics
+    /// If the column holds another type.
+    #[inline]
+    pub(crate) fn column<T: 'static>(&self, id: usize) -> ColumnRef<'_, T> {
+        expect_type::<T>(self.columns[id].info.value.id());
+        ColumnRef(self.view(id), PhantomData)
+    }
+
+    /// [`Storage::view`] without checks, and with a place that can be a constant.
+    ///
+    /// # Safety
+    /// The site is of this storage's layouts.
+    #[inline(always)]
+    pub(crate) unsafe fn view_at(&self, site: Site) -> ColumnView<'_> {
+        // SAFETY: the layouts have a column for each id.
+        ColumnView { column: unsafe { self.columns.get_unchecked(site.id) }, storage: self, place: site.place }
+    }
+}
+
+impl<'w> ColumnView<'w> {
+    #[inline(always)]
+    pub(crate) fn column(self) -> &'w Column {
+        self.column
     }
 
     #[inline(always)]
-    unsafe fn locate_sized(self, index: usize, size: usize) -> *mut u8 {
+    pub(crate) fn present(self) -> &'w Bits {
+        &self.column.present
+    }
+
+    #[inline(always)]
+    pub(crate) fn place(self) -> Place {
+        self.place
+    }
+
+    #[inline(always)]
+    pub(crate) fn values(self) -> ColumnValues<'w> {
+        ColumnValues(self)
+    }
+
+    /// # Safety
+    /// The column holds `T`.
+    #[inline(always)]
+    pub(crate) unsafe fn typed<T>(self) -> ColumnRef<'w, T> {
+        ColumnRef(self, PhantomData)
+    }
+
+    /// Version and stamp of a part of the value at `index`, if the column keeps either.
+    #[inline]
+    pub(crate) fn history(self, index: usize, part: usize) -> Option<(u64, u64)> {
+        let tracker = self.column.tracker();
+        Some(tracker.versions.as_ref()?.read(self.values(), tracker.marks(Watch::Changed(0)), index, part))
+    }
+
+    /// The address of a value of `size` bytes.
+    ///
+    /// # Safety
+    /// The column has a value at `index`, and `size` is that of its type.
+    #[inline(always)]
+    pub(crate) unsafe fn locate(self, index: usize, size: usize) -> *mut u8 {
         // SAFETY: a present value is in its group's row if it has one, in its sector's record, or
-        // else in its block. The ids in `place` come from the catalog that built `storage`.
+        // else in its block. The ids in `place` come from the layouts that built `storage`.
         unsafe {
             match self.place {
                 Place::Blocks => self.column.blocks.slot(index, size),
@@ -102,20 +180,100 @@ impl ColumnView<'_> {
         }
     }
 
-    /// Where slot 0 of a block would be if the values of `mask` lie in their slots, or else null.
+    /// Where the value for bit 0 of a span would be, or null if its values do not lie side by side.
     ///
     /// # Safety
-    /// The column has the values of `mask`, at least one, and `T` is its type.
+    /// The column has the values of the span, at least one, which are of `size` bytes. Rows are of its group.
     #[inline(always)]
-    pub(crate) unsafe fn block_start<T>(self, block: usize, mask: u64) -> *mut T {
-        // SAFETY: a block with a present bit is within the table.
+    pub(crate) unsafe fn span_start(self, span: Span<'_>, size: usize) -> *mut u8 {
+        // SAFETY: a block with a present bit is within the table, rows in use are within their buffer, and the id in
+        // `place` is of this storage.
         unsafe {
             let in_slots = match self.place {
                 Place::Blocks => true,
-                Place::Group(id) => self.storage.groups.get_unchecked(id as usize).members.word(block) & mask == 0,
+                Place::Group(_) if span.is_rows() => {
+                    let start = self.column.packed.start().add(span.block * 64 * size);
+                    // Spares a loop over rows the test for null, and the code for its other outcome.
+                    core::hint::assert_unchecked(!start.is_null());
+                    return start;
+                }
+                Place::Group(id) => {
+                    self.storage.groups.get_unchecked(id as usize).members().word(span.block) & span.mask == 0
+                }
                 Place::Sector { .. } => false,
             };
-            if in_slots { self.column.blocks.start(block).cast() } else { core::ptr::null_mut() }
+            if in_slots { self.column.blocks.start(span.block) } else { core::ptr::null_mut() }
         }
+    }
+}
+
+impl<'w> Values<'w> for ColumnValues<'w> {
+    #[inline(always)]
+    fn present(self) -> &'w Bits {
+        self.0.present()
+    }
+
+    #[inline(always)]
+    fn get(self, index: usize) -> Option<ValueRef<'w>> {
+        let of = &self.0.column.info.value;
+        // SAFETY: the value is present. Only a query writes through a shared storage, and its contract excludes readers.
+        self.present().has(index).then(|| unsafe { ValueRef::at(self.0.locate(index, of.size()), of) })
+    }
+}
+
+impl<T> Clone for ColumnRef<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for ColumnRef<'_, T> {}
+
+impl<'w, T> ColumnRef<'w, T> {
+    #[inline(always)]
+    pub(crate) fn view(self) -> ColumnView<'w> {
+        self.0
+    }
+
+    /// The address of the value at `index`, if there is one.
+    #[inline(always)]
+    pub(super) fn address(self, index: usize) -> Option<*mut T> {
+        // SAFETY: the value is present, and is a `T`.
+        if self.0.present().has(index) { Some(unsafe { self.0.locate(index, size_of::<T>()).cast() }) } else { None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, index: usize) -> Option<&'w T> {
+        // SAFETY: the value is live. Only a query writes through a shared storage, and its contract excludes readers.
+        Some(unsafe { &*self.address(index)? })
+    }
+
+    /// The values of a block that is full and in the default layout.
+    #[inline(always)]
+    #[cfg(feature = "serde")]
+    pub(crate) fn full_block(self, block: usize) -> Option<&'w [T; 64]> {
+        let is_full = self.0.place == Place::Blocks && self.0.present().word(block) == u64::MAX;
+        // SAFETY: all 64 slots of the block hold a value, which is read as in `get`.
+        is_full.then(|| unsafe { &*self.0.column.blocks.start(block).cast() })
+    }
+
+    /// The values of a block by ascending index, in runs of those that lie side by side.
+    #[inline]
+    #[cfg(feature = "serde")]
+    pub(crate) fn runs(self, block: usize) -> impl Iterator<Item = &'w [T]> {
+        use crate::base::bits::{first_run, run_mask};
+        let (view, mut word) = (self.0, self.0.present().word(block));
+        core::iter::from_fn(move || {
+            let (first, most) = (word != 0).then(|| first_run(word))?;
+            let index = block * 64 + first;
+            let len = match view.place {
+                Place::Blocks => most,
+                Place::Group(id) => view.storage.groups[id as usize].adjacent(index, most),
+                Place::Sector { .. } => 1,
+            };
+            word &= !run_mask(first, len);
+            // SAFETY: `len` present values lie side by side from this one on, and are read as in `get`.
+            Some(unsafe { core::slice::from_raw_parts(self.address(index)?, len) })
+        })
     }
 }

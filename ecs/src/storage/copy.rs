@@ -1,7 +1,10 @@
 //! Copies one world's values into another's memory.
 
-use super::{Column, Place, Storage};
-use crate::bits::{Walk, bit, first_run, ones, run_mask};
+#![allow(unsafe_code)]
+
+use super::{Column, ColumnRef, Storage};
+use crate::base::bits::{Walk, bit, first_run, ones, run_mask};
+use crate::component::Place;
 use core::mem::{MaybeUninit, needs_drop};
 
 /// For a `Copy` type this compiles to one `memcpy`. Only as a function of its own does it reliably know
@@ -11,54 +14,78 @@ fn clone_slice<T: Clone>(from: &[T], to: &mut [MaybeUninit<T>]) {
     to.write_clone_of_slice(from);
 }
 
-impl Storage {
-    /// Drops all values and takes the shape of `other`.
-    ///
-    /// # Safety
-    /// Both belong to the same world type. Before any other use, the caller either calls
-    /// [`Storage::copy_values`] for every column, or [`Storage::clear`].
-    pub(crate) unsafe fn copy_shape(&mut self, other: &Self) {
-        self.clear();
-        self.touched.clone_from(&other.touched);
-        for (ours, theirs) in self.groups.iter_mut().zip(&other.groups) {
-            ours.copy_from(&mut self.columns, theirs);
-        }
-        self.sectors.iter_mut().zip(&other.sectors).for_each(|(ours, theirs)| ours.copy_from(theirs));
+/// A storage that has the shape of another, and waits for the values of each column.
+pub(crate) struct StorageCopy<'a> {
+    to: &'a mut Storage,
+    from: &'a Storage,
+}
+
+impl StorageCopy<'_> {
+    /// Clones the values of a column, and takes over what its subscribers have yet to see.
+    pub(crate) fn column<T: Clone + 'static>(&mut self, id: usize) {
+        assert!(self.to.columns[id].awaits_copy, "a column is copied once");
+        let source = self.from.column::<T>(id);
+        // SAFETY: both are of one world type, and the column is as empty as `copy_from` left it.
+        unsafe { self.to.clone_values(self.from, source, id) };
+        self.to.columns[id].awaits_copy = false;
+        self.tracker(id);
     }
 
-    /// Clones the values of a column. If a `Clone` panics, `present` names those that need a drop.
+    fn tracker(&mut self, id: usize) {
+        self.to.columns[id].tracker.copy_from(&self.from.columns[id].tracker, self.from.view(id).values());
+    }
+}
+
+impl Storage {
+    /// Becomes a copy of another storage of the same world type. `fill` must copy every column. If it panics, no
+    /// value is left.
+    pub(crate) fn copy_from(&mut self, other: &Self, fill: &mut dyn FnMut(StorageCopy<'_>)) {
+        assert!(self.world == other.world, "only a world of the same type can be copied");
+        self.clear();
+        let mut to = scopeguard::guard(self, Self::clear);
+        let Self { columns, groups, sectors, columns_by_block, .. } = &mut **to;
+        columns_by_block.clone_from(&other.columns_by_block);
+        groups.iter_mut().zip(&other.groups).for_each(|(ours, theirs)| ours.copy_from(columns, theirs));
+        sectors.iter_mut().zip(&other.sectors).for_each(|(ours, theirs)| ours.copy_from(theirs));
+        columns.iter_mut().for_each(|column| column.awaits_copy = true);
+        fill(StorageCopy { to: &mut to, from: other });
+        assert!(!to.columns.iter().any(|column| column.awaits_copy), "every column is copied");
+        scopeguard::ScopeGuard::into_inner(to);
+    }
+
+    /// If a `Clone` panics, `present` names the values that need a drop.
     ///
     /// # Safety
-    /// Column `id` holds `T`, and is still empty after [`Storage::copy_shape`] from `other`.
-    pub(crate) unsafe fn copy_values<T: Clone>(&mut self, other: &Self, id: usize) {
-        let source = other.view(id);
-        self.columns[id].grow(source.column.present.blocks());
+    /// This storage has the rows and records of `other`, whose column `id` is `typed`, and no value in that column.
+    unsafe fn clone_values<T: Clone>(&mut self, other: &Self, typed: ColumnRef<'_, T>, id: usize) {
+        let (source, place) = (typed.view().column(), typed.view().place());
+        self.columns[id].grow(source.present.blocks());
         // Without a destructor a half-made copy needs no cleaning up, so rows can be cloned in bulk.
-        let bulk_group = match source.place {
+        let bulk_group = match place {
             Place::Group(group) if !needs_drop::<T>() => Some(&other.groups[group as usize]),
             _ => None,
         };
         if let Some(group) = bulk_group {
-            // SAFETY: `copy_shape` made room for the group's rows, all of which hold a value in `other`.
+            // SAFETY: `copy_from` made room for the group's rows, all of which hold a value in `other`.
             unsafe {
                 clone_run::<T>(
-                    source.column.packed.start().cast(),
+                    source.packed.start().cast(),
                     self.columns[id].packed.start().cast(),
-                    group.owners.len(),
+                    group.owners().len(),
                 )
             };
         }
-        let (present, mut walk) = (&source.column.present, Walk::default());
+        let (present, mut walk) = (&source.present, Walk::default());
         while let Some(block) = walk.next(present.tops(), |level, position| present.level(level, position)) {
             let word = present.word(block);
-            if word == u64::MAX && source.place == Place::Blocks && !needs_drop::<T>() {
+            if word == u64::MAX && place == Place::Blocks && !needs_drop::<T>() {
                 // SAFETY: the block is full in `other`, and this column is empty.
-                walk.pass(block, unsafe { clone_full_blocks::<T>(source.column, &mut self.columns[id], block) });
+                walk.pass(block, unsafe { clone_full_blocks::<T>(source, &mut self.columns[id], block) });
                 continue;
             }
-            let mut loose = match source.place {
+            let mut loose = match place {
                 Place::Blocks => word,
-                Place::Group(group) => word & !other.groups[group as usize].members.word(block),
+                Place::Group(group) => word & !other.groups[group as usize].members().word(block),
                 Place::Sector { .. } => 0,
             };
             let elsewhere = if bulk_group.is_some() { 0 } else { word & !loose };
@@ -67,15 +94,20 @@ impl Storage {
                 let column = &mut self.columns[id];
                 let to = column.blocks.obtain(block).cast::<T>();
                 // SAFETY: these values are in their block in `other`, and their slots here are free.
-                unsafe { clone_run(source.column.blocks.start(block).cast::<T>().add(start), to.add(start), len) };
+                unsafe { clone_run(source.blocks.start(block).cast::<T>().add(start), to.add(start), len) };
                 if needs_drop::<T>() {
                     column.present.add(block, run_mask(start, len));
                 }
                 loose &= !run_mask(start, len);
             }
             for index in ones(elsewhere).map(|bit| block * 64 + bit) {
-                // SAFETY: `copy_shape` gave the entity the same row here, where its slot is free.
-                unsafe { self.view(id).locate::<T>(index).write((*source.locate::<T>(index)).clone()) };
+                // SAFETY: `copy_from` gave the entity the same row here, where its slot is free.
+                unsafe {
+                    self.view(id)
+                        .locate(index, size_of::<T>())
+                        .cast::<T>()
+                        .write(typed.get(index).unwrap_unchecked().clone())
+                };
                 self.columns[id].present.add(block, bit(index));
             }
         }
@@ -112,6 +144,6 @@ unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usi
 /// `from` has `len` live values, and `to` has room for them elsewhere.
 #[inline(always)]
 unsafe fn clone_run<T: Clone>(from: *const T, to: *mut T, len: usize) {
-    // SAFETY: same contract.
+    // SAFETY: the caller vouches for both ranges, and that they are apart.
     unsafe { clone_slice(core::slice::from_raw_parts(from, len), core::slice::from_raw_parts_mut(to.cast(), len)) }
 }

@@ -1,26 +1,27 @@
 //! Owning groups. An entity with every member has a row, the same in each member's packed buffer.
 //! The values of other entities stay in blocks, so joining moves each value once.
 
-use super::buffer::{Buffer, copy_value};
-use super::column::Column;
-use super::{NO_ROW, Site};
-use crate::Entity;
-use crate::bits::Bits;
+#![allow(unsafe_code)]
+
+use super::{Column, NO_ROW, Site};
+use crate::base::bits::Bits;
+use crate::base::buffer::{Buffer, copy_value};
+use crate::entity::Entity;
 use alloc::vec::Vec;
 
 /// Invariant: `members`, `rows` and `owners` describe the same entities, which are exactly those
 /// that have every column of `columns`.
 pub(crate) struct GroupTable {
-    pub(crate) columns: &'static [usize],
-    pub(crate) members: Bits,
+    pub(super) columns: &'static [usize],
+    members: Bits,
     rows: Vec<u32>,
-    pub(crate) owners: Vec<Entity>,
+    owners: Vec<Entity>,
     /// Rows in each packed buffer.
-    pub(crate) capacity: usize,
+    pub(super) capacity: usize,
 }
 
 impl GroupTable {
-    pub(crate) fn new(columns: &'static [usize]) -> Self {
+    pub(super) fn new(columns: &'static [usize]) -> Self {
         Self { columns, members: Bits::default(), rows: Vec::new(), owners: Vec::new(), capacity: 0 }
     }
 
@@ -29,12 +30,42 @@ impl GroupTable {
         self.rows.get(index).copied().unwrap_or(NO_ROW)
     }
 
+    /// The ids of its members.
+    #[cfg(feature = "serde")]
+    pub(crate) fn columns(&self) -> &'static [usize] {
+        self.columns
+    }
+
+    /// The indices of the entities that have a row.
+    #[inline(always)]
+    pub(crate) fn members(&self) -> &Bits {
+        &self.members
+    }
+
+    /// The entity of each row.
+    #[inline(always)]
+    pub(crate) fn owners(&self) -> &[Entity] {
+        &self.owners
+    }
+
+    /// How many of `len` entities from `index` on, at least one, have the values of a member side by side.
+    #[inline]
+    #[cfg(feature = "serde")]
+    pub(super) fn adjacent(&self, index: usize, len: usize) -> usize {
+        match self.owners.get(self.row(index) as usize..) {
+            Some(rows) => {
+                rows.iter().zip(index..index + len).take_while(|(owner, index)| owner.slot() == *index).count()
+            }
+            None => len.min((self.members.word(index / 64) >> (index % 64)).trailing_zeros() as usize),
+        }
+    }
+
     /// Gives the entity a row, moves its other members there, and returns the slot for the site's value.
     ///
     /// # Safety
     /// The site is of this group, the entity has every other member, and the caller fills the slot at once.
     #[inline(always)]
-    pub(crate) unsafe fn join(&mut self, columns: &mut [Column], site: Site, entity: Entity) -> *mut u8 {
+    pub(super) unsafe fn join(&mut self, columns: &mut [Column], site: Site, entity: Entity) -> *mut u8 {
         let (index, row) = (entity.slot(), self.owners.len());
         if row == self.capacity || index >= self.rows.len() {
             self.make_room(columns, index);
@@ -45,7 +76,7 @@ impl GroupTable {
         unsafe {
             *self.rows.get_unchecked_mut(index) = row as u32;
             for &id in site.members {
-                let (column, size) = (columns.get_unchecked_mut(id), site.components[id].layout.size());
+                let (column, size) = (columns.get_unchecked_mut(id), site.components[id].value.size());
                 if id != site.id {
                     copy_value(column.blocks.slot(index, size), column.packed.start().add(row * size), size);
                     if column.present.word(index / 64) == self.members.word(index / 64) {
@@ -53,7 +84,7 @@ impl GroupTable {
                     }
                 }
             }
-            columns.get_unchecked(site.id).packed.start().add(row * site.components[site.id].layout.size())
+            columns.get_unchecked(site.id).packed.start().add(row * site.components[site.id].value.size())
         }
     }
 
@@ -72,12 +103,12 @@ impl GroupTable {
     /// # Safety
     /// The site is of this group, the entity has a row, and the site's value was moved out of it.
     #[inline(always)]
-    pub(crate) unsafe fn leave(&mut self, columns: &mut [Column], site: Site, index: usize) {
+    pub(super) unsafe fn leave(&mut self, columns: &mut [Column], site: Site, index: usize) {
         // SAFETY: both rows are in use, their owners are in `rows`, and the entity's slots in its blocks are free.
         unsafe {
             let (row, last) = (*self.rows.get_unchecked(index) as usize, self.owners.len() - 1);
             for &id in site.members {
-                let (column, size) = (columns.get_unchecked_mut(id), site.components[id].layout.size());
+                let (column, size) = (columns.get_unchecked_mut(id), site.components[id].value.size());
                 let packed = column.packed.start();
                 if id != site.id {
                     copy_value(packed.add(row * size), column.blocks.obtain(index / 64).add(index % 64 * size), size);
@@ -98,13 +129,13 @@ impl GroupTable {
 
     /// Moves the rows into buffers for `capacity` rows, or for the rows in use if that is more.
     #[cold]
-    pub(crate) fn set_capacity(&mut self, columns: &mut [Column], capacity: usize) {
+    pub(super) fn set_capacity(&mut self, columns: &mut [Column], capacity: usize) {
         let capacity = capacity.max(self.owners.len());
         self.capacity = self.capacity.min(capacity);
         for &id in self.columns {
             let column = &mut columns[id];
-            let moved = Buffer::new(column.info.layout, capacity);
-            let bytes = self.owners.len() * column.info.layout.size();
+            let moved = Buffer::new(column.info.value.layout(), capacity);
+            let bytes = self.owners.len() * column.info.value.size();
             // SAFETY: both buffers have room for the rows in use.
             unsafe { core::ptr::copy_nonoverlapping(column.packed.start(), moved.start(), bytes) };
             column.packed = moved;
@@ -112,14 +143,18 @@ impl GroupTable {
         self.capacity = capacity;
     }
 
-    /// Rearranges the rows, so that row `n` holds what row `order[n]` held.
-    ///
-    /// # Safety
-    /// `order` is a permutation of the rows in use.
-    pub(crate) unsafe fn reorder(&mut self, columns: &mut [Column], order: &[u32]) {
+    /// Rearranges the rows, so that row `n` holds what row `order[n]` held. Returns `false`, with nothing
+    /// done, unless `order` names each row once.
+    pub(super) fn reorder(&mut self, columns: &mut [Column], order: &[u32]) -> bool {
+        let mut unnamed = alloc::vec![true; self.owners.len()];
+        if order.len() != unnamed.len()
+            || !order.iter().all(|&row| unnamed.get_mut(row as usize).is_some_and(core::mem::take))
+        {
+            return false;
+        }
         for &id in self.columns {
             let column = &mut columns[id];
-            let (size, sorted) = (column.info.layout.size(), Buffer::new(column.info.layout, self.capacity));
+            let (size, sorted) = (column.info.value.size(), Buffer::new(column.info.value.layout(), self.capacity));
             for (to, &from) in order.iter().enumerate() {
                 // SAFETY: both rows are below `capacity`, in different buffers.
                 unsafe {
@@ -132,17 +167,18 @@ impl GroupTable {
         for (row, owner) in self.owners.iter().enumerate() {
             self.rows[owner.slot()] = row as u32;
         }
+        true
     }
 
     /// Forgets all rows, whose values must be gone.
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.members.clear();
         self.rows.clear();
         self.owners.clear();
     }
 
     /// Takes the rows of `other`, in an empty group. The caller fills them.
-    pub(crate) fn copy_from(&mut self, columns: &mut [Column], other: &Self) {
+    pub(super) fn copy_from(&mut self, columns: &mut [Column], other: &Self) {
         if self.capacity < other.owners.len() {
             self.set_capacity(columns, other.capacity);
         }
@@ -151,7 +187,7 @@ impl GroupTable {
         self.owners.clone_from(&other.owners);
     }
 
-    pub(crate) fn shrink_to_fit(&mut self, columns: &mut [Column]) {
+    pub(super) fn shrink_to_fit(&mut self, columns: &mut [Column]) {
         let blocks = self.members.used_blocks();
         self.members.truncate(blocks);
         self.rows.truncate(blocks * 64);
@@ -161,7 +197,7 @@ impl GroupTable {
     }
 
     /// The size of the index, without the values.
-    pub(crate) fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.members.bytes() + self.rows.capacity() * 4 + self.owners.capacity() * size_of::<Entity>()
     }
 }

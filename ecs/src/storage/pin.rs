@@ -1,43 +1,18 @@
 //! What a sector shares with the pins of its records.
 
-use super::ComponentInfo;
-use super::buffer::{Buffer, copy_value};
-use crate::lock::SpinLock;
+#![forbid(unsafe_code)]
+
+use crate::base::buffer::Buffer;
+use crate::base::lock::SpinLock;
+use crate::component::OwnedValue;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-
-/// A value that was removed from a pinned record. Dropping this drops it.
-struct Orphan {
-    column: usize,
-    info: &'static ComponentInfo,
-    value: *mut u8,
-    /// Where the value lies once it has left the record.
-    home: Option<Buffer>,
-}
-
-impl Orphan {
-    fn leave_record(&mut self) {
-        let home = self.home.insert(Buffer::new(self.info.layout, 1)).start();
-        // SAFETY: the orphan owns the value, and the new buffer has room for one.
-        unsafe { copy_value(self.value, home, self.info.layout.size()) };
-        self.value = home;
-    }
-}
-
-impl Drop for Orphan {
-    fn drop(&mut self) {
-        // SAFETY: `adopt` took ownership of the value, whose memory the `PinState` or `home` keeps.
-        self.info.drop.inspect(|drop| unsafe { drop(self.value) });
-    }
-}
-
-// SAFETY: an orphan is the only owner of a component, and components are `Send`.
-unsafe impl Send for Orphan {}
 
 #[derive(Default)]
 struct Held {
     pins: usize,
-    orphans: Vec<Orphan>,
+    /// The values that were removed from the record and still lie there, each with its column.
+    orphans: Vec<(usize, OwnedValue)>,
 }
 
 /// The rows of a sector whose last pin has gone since it looked, so that it need not ask each pin.
@@ -70,7 +45,7 @@ impl PinState {
         let mut held = self.held.lock();
         held.pins -= 1;
         if held.pins == 0 {
-            held.orphans.iter_mut().for_each(Orphan::leave_record);
+            held.orphans.iter_mut().for_each(|(_, orphan)| orphan.move_out());
             let orphans = core::mem::take(&mut held.orphans);
             drop(held);
             self.released.lock().push(self.row);
@@ -79,20 +54,17 @@ impl PinState {
     }
 
     /// Takes over a value if the record is still pinned, and tells whether it did.
-    ///
-    /// # Safety
-    /// `value` is a live member of this record, which `info` describes. On `true` the caller forgets it.
-    pub(crate) unsafe fn adopt(&self, column: usize, value: *mut u8, info: &'static ComponentInfo) -> bool {
+    pub(super) fn adopt(&self, column: usize, value: impl FnOnce() -> Option<OwnedValue>) -> bool {
         let mut held = self.held.lock();
-        if held.pins > 0 && info.drop.is_some() {
-            held.orphans.push(Orphan { column, info, value, home: None });
+        if held.pins > 0 {
+            held.orphans.extend(value().map(|value| (column, value)));
         }
         held.pins > 0
     }
 
     /// Gives up the orphan that a new value is about to replace, and tells whether there was one. The caller owns
     /// it then.
-    pub(crate) fn disown(&self, column: usize) -> bool {
-        self.held.lock().orphans.extract_if(.., |orphan| orphan.column == column).map(core::mem::forget).count() > 0
+    pub(super) fn disown(&self, column: usize) -> bool {
+        self.held.lock().orphans.extract_if(.., |orphan| orphan.0 == column).map(core::mem::forget).count() > 0
     }
 }

@@ -3,10 +3,12 @@
 //! The presence bitsets of the member columns say which members of a record are live. Queries visit
 //! entities by index, so the position of a record affects speed and memory alone.
 
+#![allow(unsafe_code)]
+
 use super::NO_ROW;
-use super::buffer::{Buffer, HUGE_PAGE, copy_value};
 use super::pin::{PinState, Released};
-use crate::bits::{Bits, bit};
+use crate::base::bits::{Bits, bit};
+use crate::base::buffer::{Buffer, HUGE_PAGE, copy_value};
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -41,7 +43,7 @@ struct Run {
 }
 
 pub(crate) struct SectorTable {
-    pub(crate) columns: &'static [usize],
+    pub(super) columns: &'static [usize],
     record: Layout,
     rows: Vec<u32>,
     /// By block of entities. Far smaller than `rows`, so a lookup that it answers saves a cache miss.
@@ -70,7 +72,7 @@ unsafe impl Send for SectorTable {}
 unsafe impl Sync for SectorTable {}
 
 impl SectorTable {
-    pub(crate) fn new(columns: &'static [usize], record: Layout) -> Self {
+    pub(super) fn new(columns: &'static [usize], record: Layout) -> Self {
         Self {
             columns,
             record,
@@ -93,7 +95,7 @@ impl SectorTable {
     /// # Safety
     /// The entity at `index` has a record, and `stride` is the size of a record.
     #[inline(always)]
-    pub(crate) unsafe fn record(&self, index: usize, stride: usize) -> *mut u8 {
+    pub(super) unsafe fn record(&self, index: usize, stride: usize) -> *mut u8 {
         // SAFETY: an entity with a record is in `rows`, and its row is within a chunk.
         unsafe {
             let record = if let Some(start) = self.shortcuts.get_unchecked(index / 64).start {
@@ -139,7 +141,7 @@ impl SectorTable {
 
     /// The record of the entity at `index`, which gets a free one if it has none.
     #[inline]
-    pub(crate) fn obtain(&mut self, index: usize) -> *mut u8 {
+    pub(super) fn obtain(&mut self, index: usize) -> *mut u8 {
         if index >= self.rows.len() {
             self.rows.resize((index / 64 + 1) * 64, NO_ROW);
             self.runs.resize(index / 64 + 1, Run::default());
@@ -172,7 +174,7 @@ impl SectorTable {
         self.address(self.rows[index] as usize)
     }
 
-    pub(crate) fn reserve(&mut self, additional: usize) {
+    pub(super) fn reserve(&mut self, additional: usize) {
         while self.chunks.len() * CHUNK_RECORDS < self.owners.len().saturating_add(additional) {
             let chunk_bytes = self.record.size().saturating_mul(CHUNK_RECORDS);
             let is_large = self.chunks.len() * chunk_bytes >= SLABS_FROM;
@@ -184,7 +186,7 @@ impl SectorTable {
     }
 
     /// Takes the record from an entity that has no member left.
-    pub(crate) fn erase(&mut self, index: usize) {
+    pub(super) fn erase(&mut self, index: usize) {
         let row = core::mem::replace(&mut self.rows[index], NO_ROW);
         self.len -= 1;
         self.runs[index / 64].records -= 1;
@@ -204,12 +206,12 @@ impl SectorTable {
 
     /// The pins, present or past, of the record of the entity at `index`.
     #[inline]
-    pub(crate) fn pin_state(&self, index: usize) -> Option<&PinState> {
+    pub(super) fn pin_state(&self, index: usize) -> Option<&PinState> {
         if self.pins.is_empty() { None } else { self.pins.get(self.rows.get(index)?).map(Arc::as_ref) }
     }
 
     /// Adds a pin to the record of the entity at `index`, and returns it with the record's address.
-    pub(crate) fn pin(&mut self, index: usize) -> Option<(Arc<PinState>, *mut u8)> {
+    pub(super) fn pin(&mut self, index: usize) -> Option<(Arc<PinState>, *mut u8)> {
         self.sweep_pins();
         let row = self.rows.get(index).copied().filter(|&row| row != NO_ROW)?;
         let chunk = &self.chunks[row as usize / CHUNK_RECORDS];
@@ -297,7 +299,7 @@ impl SectorTable {
     }
 
     /// Forgets all records, whose values must be gone or left to their pins.
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         if !core::mem::take(&mut self.pins).is_empty() {
             self.chunks.clear();
             self.starts.clear();
@@ -311,7 +313,7 @@ impl SectorTable {
     }
 
     /// Takes the records of `other`, without their pins, in an empty sector. The caller fills them.
-    pub(crate) fn copy_from(&mut self, other: &Self) {
+    pub(super) fn copy_from(&mut self, other: &Self) {
         self.reserve(other.owners.len());
         self.rows.clone_from(&other.rows);
         self.runs.clone_from(&other.runs);
@@ -328,7 +330,7 @@ impl SectorTable {
         }
     }
 
-    pub(crate) fn shrink_to_fit(&mut self) {
+    pub(super) fn shrink_to_fit(&mut self) {
         self.compact(false);
         self.rows.truncate(self.rows.iter().rposition(|&row| row != NO_ROW).map_or(0, |last| last + 1));
         self.rows.shrink_to_fit();
@@ -341,11 +343,11 @@ impl SectorTable {
     }
 
     /// How many records fit in the chunks.
-    pub(crate) fn slots(&self) -> usize {
+    pub(super) fn slots(&self) -> usize {
         self.chunks.len() * CHUNK_RECORDS
     }
 
-    pub(crate) fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.slots() * self.record.size()
             + (self.rows.capacity() + self.owners.capacity()) * 4
             + self.holes.bytes()

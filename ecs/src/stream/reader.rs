@@ -1,8 +1,8 @@
 //! The ends of a stream that users hold.
 
 use super::{Cursor, Queue, Stream};
-use crate::Entity;
 use crate::change::Role;
+use crate::entity::Entity;
 use alloc::vec::Vec;
 
 /// One reader's access to a stream during one run.
@@ -14,16 +14,9 @@ pub(crate) struct Reading<'a, E> {
 }
 
 impl<'a, E> Reading<'a, E> {
-    /// # Safety
-    /// The reader's system is starting, under the plan. `shared` says that other systems are running.
-    pub(crate) unsafe fn begin(stream: &'a Stream<E>, reader: usize, shared: bool) -> Self {
-        // SAFETY: the plan keeps writers away, and the cursor belongs to the calling system.
-        let (queue, cursor) = unsafe {
-            if shared {
-                stream.merge();
-            }
-            (stream.queue.read(), stream.cursors[reader].write())
-        };
+    /// Starts to read with one of the stream's cursors.
+    pub(crate) fn begin(stream: &'a Stream<E>, cursor: &'a mut Cursor) -> Self {
+        let queue = &stream.queue;
         let held = (cursor.role == Role::View).then_some(&stream.held);
         let missed = catch_up(&mut cursor.next, queue) + held.map_or(0, |held| catch_up(&mut cursor.next_held, held));
         Self { queue, held, cursor, missed }
@@ -78,6 +71,17 @@ macro_rules! reader_methods {
 pub(crate) use reader_methods;
 
 /// A system parameter that receives every event of type `E` once, in order.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// struct Hit(u32);
+/// #[system] fn attack(mut hits: EventWriter<Hit>) { hits.send(Hit(3)); }
+/// #[system] fn tally(mut hits: EventReader<Hit>, mut sum: ResMut<u32>) { hits.read().for_each(|hit| *sum += hit.0); }
+/// schedule! { Tick { stage update { attack -> tally } } }
+/// # world! { struct Game { events: [Hit], resources: [u32], schedules: [Tick] } } let mut game = Game::default();
+/// (0..2).for_each(|_| game.run::<Tick>());
+/// assert_eq!(*game.resource::<u32>(), 6);
+/// ```
 pub struct EventReader<'a, E>(pub(crate) Reading<'a, E>);
 
 impl<'a, E> EventReader<'a, E> {
@@ -90,6 +94,22 @@ impl<'a, E> EventReader<'a, E> {
 }
 
 /// A system parameter that receives every removal of a `T` once, in order, despawns included.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component)] struct Texture(u32);
+/// #[system]
+/// fn free(mut removed: Removed<Texture>, mut freed: ResMut<Vec<u32>>) {
+///     freed.extend(removed.read().filter_map(|(_entity, last)| Some(last?.0)));
+/// }
+/// # schedule! { Tick { stage update { free } } }
+/// # world! { struct Game { components: [Texture], resources: [Vec<u32>], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// let sprite = game.spawn(Texture(7));
+/// game.despawn(sprite).unwrap();
+/// game.run::<Tick>();
+/// assert_eq!(game.resource::<Vec<u32>>(), &[7]);
+/// ```
 pub struct Removed<'a, T>(pub(crate) Reading<'a, (Entity, Option<T>)>);
 
 impl<'a, T> Removed<'a, T> {
@@ -103,6 +123,8 @@ impl<'a, T> Removed<'a, T> {
 }
 
 /// A system parameter that sends events of type `E`.
+///
+/// See [`EventReader`] for an example.
 pub struct EventWriter<'a, E>(&'a mut Vec<E>);
 
 impl<'a, E> EventWriter<'a, E> {
@@ -134,8 +156,8 @@ impl<'a, E> Drain<'a, E> {
     /// Cursor 0 of an external event's stream is that of `drain`.
     pub(crate) fn new(stream: &'a mut Stream<E>) -> Self {
         stream.trim();
-        let missed = catch_up(&mut stream.cursors[0].get_mut().next, stream.queue.get_mut());
-        let others = stream.cursors[1..].iter_mut().map(|cursor| *cursor.get_mut());
+        let missed = catch_up(&mut stream.cursors[0].next, &stream.queue);
+        let others = stream.cursors[1..].iter();
         let needed = others.filter(|cursor| cursor.role != Role::Asleep).map(|cursor| cursor.next).min();
         Self { stream, needed: needed.unwrap_or(u64::MAX), missed }
     }
@@ -151,7 +173,7 @@ impl<E: Clone> Iterator for Drain<'_, E> {
     type Item = E;
 
     fn next(&mut self) -> Option<E> {
-        let (queue, next) = (self.stream.queue.get_mut(), &mut self.stream.cursors[0].get_mut().next);
+        let (queue, next) = (&mut self.stream.queue, &mut self.stream.cursors[0].next);
         if *next >= self.needed {
             return queue.take_next(next).cloned();
         }

@@ -12,9 +12,9 @@ impl<E> Stream<E> {
         items: impl ExactSizeIterator<Item = E>,
         readers: impl Iterator<Item = (usize, u64)>,
     ) {
-        *self.queue.get_mut() = Queue { first: count - items.len() as u64, items: items.collect() };
-        readers.for_each(|(position, behind)| self.cursors[position].get_mut().next = count - behind);
-        self.queue.get_mut().keep_last(self.limit);
+        self.queue = Queue { first: count - items.len() as u64, items: items.collect() };
+        readers.for_each(|(position, behind)| self.cursors[position].next = count - behind);
+        self.queue.keep_last(self.limit);
         self.trim();
     }
 
@@ -25,8 +25,8 @@ impl<E> Stream<E> {
         core::mem::swap(&mut self.held, &mut old.held);
         self.retains |= old.retains;
         for (ours, theirs) in self.cursors.iter_mut().zip(&mut old.cursors) {
-            if theirs.get_mut().role == Role::View {
-                *ours.get_mut() = super::Cursor { next: self.queue.get_mut().end(), ..*theirs.get_mut() };
+            if theirs.role == Role::View {
+                **ours = super::Cursor { next: self.queue.end(), ..**theirs };
             }
         }
     }

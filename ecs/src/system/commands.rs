@@ -1,97 +1,97 @@
 //! Structural changes that wait for the end of the stage.
 
-use super::buffer::Command;
-use super::leavers::Leavers;
-use super::{Access, CommandBuffer, Fetch, HasParam, Kind, Param, Repeatable, Shareable, Slot};
-use crate::bits::{bit, lowest};
-use crate::entity::Entities;
-use crate::query::Span;
-use crate::world::{Bundle, BundleInfo, Core, Declared, Has, HasRelation};
-use crate::{Component, Entity, Error, Relation};
+#![forbid(unsafe_code)]
+
+use super::fetch::IdSource;
+use super::{Param, Repeatable, Shareable};
+use crate::base::bits::{OneBit, bit, ones};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::relation::Relation;
+use crate::storage::SpanEntities;
+use crate::store::{Bundle, BundleInfo, Command, CommandBuffer, CommandName, Declared, Has, HasRelation, Store};
 use core::marker::PhantomData;
 
-/// A command of world `W` that a closure carries out. `N` picks its name.
-struct Deferred<F, const N: usize>(F);
+/// The entities of a span that have queued their own despawn.
+///
+/// A loop that may push a command cannot vectorize, and one that sets a bit can. So `despawn` of the current entity
+/// only sets a bit, and the bits become commands before any other command is queued and when the span ends. The queue
+/// then holds what it would have held without this.
+struct DespawnMask<'a> {
+    mask: &'a mut u64,
+    span: &'a SpanEntities<'a>,
+}
 
-const NAMES: [&str; 6] = ["spawn", "despawn", "insert", "remove", "relate", "unrelate"];
-const SPAWN: usize = 0;
-const DESPAWN: usize = 1;
-const INSERT: usize = 2;
-const REMOVE: usize = 3;
-const RELATE: usize = 4;
-const UNRELATE: usize = 5;
-
-impl<F: FnOnce(&mut Core) -> Result<(), Error> + Send + 'static, const N: usize> Command for Deferred<F, N> {
-    const NAME: &'static str = NAMES[N];
-
+impl DespawnMask<'_> {
     #[inline(always)]
-    unsafe fn apply(self, core: &mut Core) -> Result<(), Error> {
-        self.0(core)
+    fn flush<W: Declared>(&mut self, buffer: &mut CommandBuffer) {
+        if *self.mask != 0 {
+            queue_despawns::<W>(buffer, *self.span, core::mem::take(self.mask));
+        }
     }
 }
 
-impl CommandBuffer {
-    #[inline]
-    fn defer<const N: usize>(&mut self, action: impl FnOnce(&mut Core) -> Result<(), Error> + Send + 'static) {
-        self.push(Deferred::<_, N>(action));
-    }
+#[inline]
+fn queue_despawns<W: Declared>(buffer: &mut CommandBuffer, span: SpanEntities<'_>, mask: u64) {
+    ones(mask).for_each(|bit| queue_despawn::<W>(buffer, span.at(bit)));
+}
 
-    #[inline]
-    fn defer_despawn<W: Declared>(&mut self, entity: Entity) {
-        self.defer::<DESPAWN>(move |core| core.despawn(entity, const { W::CATALOG.stride() }));
-    }
-
-    /// Queues the despawns of the leavers, and forgets those.
-    #[inline(always)]
-    fn admit<W: Declared>(&mut self, leavers: &mut Leavers) {
-        if !leavers.is_empty() {
-            self.defer_despawns::<W>(leavers.take());
-        }
-    }
-
-    #[inline]
-    fn defer_despawns<W: Declared>(&mut self, leavers: Leavers) {
-        leavers.entities().for_each(|entity| self.defer_despawn::<W>(entity));
-    }
+#[inline]
+fn queue_despawn<W: Declared>(buffer: &mut CommandBuffer, entity: Entity) {
+    buffer.push::<W, { CommandName::Despawn as usize }, _>(move |store: &mut Store<W>| store.despawn(entity));
 }
 
 /// A system parameter that queues changes to which entities, components and edges exist.
 ///
 /// They are applied when the stage ends, in plan order and then in the order of the calls. One
 /// that cannot be applied is skipped, and [`World::skipped_commands`](crate::World::skipped_commands) lists it.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32);
+/// #[system]
+/// fn reap(entity: Entity, #[read] health: &Health, mut commands: Commands<Game>) {
+///     if health.0 <= 0 { commands.despawn(entity); }
+/// }
+/// # schedule! { Tick { stage update { reap } } } world! { struct Game { components: [Health], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// game.spawn_batch([Health(0), Health(10)]);
+/// game.run::<Tick>();
+/// assert_eq!(game.len(), 1);
+/// ```
 pub struct Commands<'a, W> {
-    /// Only ever applied to a `W`, which is what makes the closures below sound.
     buffer: &'a mut CommandBuffer,
     /// Despawns that come after all in `buffer`.
-    leavers: Option<&'a mut Leavers>,
-    /// The entity that a per-entity system is called for, and its bit in the span, until it leaves.
+    despawns: Option<DespawnMask<'a>>,
+    /// The entity that a per-entity system is called for, and its bit in the span, until it is despawned.
     current: Option<(Entity, usize)>,
     world: PhantomData<fn(W) -> W>,
 }
 
 impl<'a, W: Declared> Commands<'a, W> {
-    /// # Safety
-    /// The buffer is only ever applied to a `W`.
     #[inline(always)]
-    pub(crate) unsafe fn new(buffer: &'a mut CommandBuffer) -> Self {
-        Self { buffer, leavers: None, current: None, world: PhantomData }
+    pub(crate) fn new(buffer: &'a mut CommandBuffer) -> Self {
+        Self { buffer, despawns: None, current: None, world: PhantomData }
     }
 
     /// The buffer, with all that was queued so far.
     #[inline(always)]
     fn queue(&mut self) -> &mut CommandBuffer {
-        if let Some(leavers) = &mut self.leavers {
-            self.buffer.admit::<W>(leavers);
+        if let Some(despawns) = &mut self.despawns {
+            despawns.flush::<W>(self.buffer);
         }
         self.buffer
+    }
+
+    #[inline(always)]
+    fn push<const NAME: usize>(&mut self, command: impl Command<W>) {
+        self.queue().push::<W, NAME, _>(command);
     }
 
     /// Queues a new entity, which gets its id when applied. A [`Spawner`] gives the id at once.
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle<W>) {
-        self.queue().defer::<SPAWN>(|core| {
-            // SAFETY: the world is a `W`.
-            unsafe { core.spawn::<W, _>(bundle) };
+        self.push::<{ CommandName::Spawn as usize }>(|store: &mut Store<W>| {
+            store.spawn(bundle);
             Ok(())
         });
     }
@@ -99,18 +99,16 @@ impl<'a, W: Declared> Commands<'a, W> {
     /// Queues [`World::despawn`](crate::World::despawn).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn despawn(&mut self, entity: Entity) {
-        match (self.current.take_if(|&mut (current, _)| current == entity), &mut self.leavers) {
-            // SAFETY: the bit is of the span under way, at whose end the leavers are taken.
-            (Some((_, bit)), Some(leavers)) => unsafe { leavers.add(bit) },
-            _ => self.queue().defer_despawn::<W>(entity),
+        match (self.current.take_if(|&mut (current, _)| current == entity), &mut self.despawns) {
+            (Some((_, position)), Some(despawns)) => *despawns.mask |= bit(position),
+            _ => queue_despawn::<W>(self.queue(), entity),
         }
     }
 
     /// Queues [`World::insert`](crate::World::insert).
     #[inline]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle<W>) {
-        // SAFETY: the world is a `W`.
-        self.queue().defer::<INSERT>(move |core| unsafe { core.insert::<W, _>(entity, bundle) });
+        self.push::<{ CommandName::Insert as usize }>(move |store: &mut Store<W>| store.insert(entity, bundle));
     }
 
     /// Queues [`World::remove`](crate::World::remove).
@@ -119,8 +117,7 @@ impl<'a, W: Declared> Commands<'a, W> {
     where
         W: Has<T>,
     {
-        // SAFETY: the world is a `W`.
-        self.queue().defer::<REMOVE>(move |core| unsafe { core.remove::<W, T>(entity) });
+        self.push::<{ CommandName::Remove as usize }>(move |store: &mut Store<W>| store.remove::<T>(entity));
     }
 
     /// Queues [`World::relate`](crate::World::relate).
@@ -129,9 +126,9 @@ impl<'a, W: Declared> Commands<'a, W> {
     where
         W: HasRelation<R>,
     {
-        // SAFETY: the world is a `W`.
-        self.queue()
-            .defer::<RELATE>(move |core| unsafe { core.relate(<W as HasRelation<R>>::ID, source, target, payload) });
+        self.push::<{ CommandName::Relate as usize }>(move |store: &mut Store<W>| {
+            store.state_mut().relate(<W as HasRelation<R>>::ID, source, target, payload)
+        });
     }
 
     /// Queues [`World::unrelate`](crate::World::unrelate).
@@ -140,125 +137,101 @@ impl<'a, W: Declared> Commands<'a, W> {
     where
         W: HasRelation<R>,
     {
-        // SAFETY: the world is a `W`.
-        self.queue()
-            .defer::<UNRELATE>(move |core| unsafe { core.unrelate::<R>(<W as HasRelation<R>>::ID, source, target) });
+        self.push::<{ CommandName::Unrelate as usize }>(move |store: &mut Store<W>| {
+            store.state_mut().unrelate::<R>(<W as HasRelation<R>>::ID, source, target)
+        });
     }
 }
 
-// SAFETY: it yields the system's own buffer for the item's lifetime.
-unsafe impl<W: Declared> Param for Commands<'_, W> {
+impl<W: Declared> Param for Commands<'_, W> {
     type Item<'a> = Commands<'a, W>;
-    type Held = (*mut CommandBuffer, Leavers);
+    /// With the bits of a [`DespawnMask`].
+    type Held<'w> = (&'w mut CommandBuffer, u64);
     type Needs = ();
     type Part = CommandBuffer;
     const GATHERS: bool = true;
 
     #[inline(always)]
-    unsafe fn item(held: &mut Self::Held) -> Commands<'_, W> {
-        // SAFETY: the buffer is this parameter's own, in a `W`.
-        unsafe { Commands::new(&mut *held.0) }
+    fn item<'a>((buffer, _): &'a mut Self::Held<'_>) -> Commands<'a, W> {
+        Commands::new(buffer)
     }
 
     #[inline(always)]
-    unsafe fn begin_span(held: &mut Self::Held, span: Span) {
-        held.1.begin(span);
+    fn item_for<'a>(
+        (buffer, mask): &'a mut Self::Held<'_>,
+        span: &'a SpanEntities<'a>,
+        current: (Entity, usize),
+    ) -> Commands<'a, W> {
+        Commands { despawns: Some(DespawnMask { mask, span }), current: Some(current), ..Commands::new(buffer) }
     }
 
     #[inline(always)]
-    unsafe fn item_for(held: &mut Self::Held, entity: Entity, bit: usize) -> Commands<'_, W> {
-        // SAFETY: as in `item`.
-        Commands { leavers: Some(&mut held.1), current: Some((entity, bit)), ..unsafe { Commands::new(&mut *held.0) } }
+    fn end_span((buffer, mask): &mut Self::Held<'_>, span: &SpanEntities<'_>) {
+        DespawnMask { mask, span }.flush::<W>(buffer);
     }
 
     #[inline(always)]
-    unsafe fn end_span(held: &mut Self::Held) {
-        // SAFETY: as in `item`.
-        unsafe { &mut *held.0 }.admit::<W>(&mut held.1);
+    fn swap_part((buffer, _): &mut Self::Held<'_>, part: &mut CommandBuffer) {
+        core::mem::swap(*buffer, part);
     }
 
     #[inline(always)]
-    unsafe fn fork(held: &Self::Held, part: Option<&mut CommandBuffer>) -> Self::Held {
-        (part.map_or(held.0, core::ptr::from_mut), held.1)
+    fn fork<'a>(_: &'a Self::Held<'_>, part: &'a mut CommandBuffer) -> Self::Held<'a> {
+        (part, 0)
     }
 
-    unsafe fn merge(held: &Self::Held, mut part: CommandBuffer) {
-        // SAFETY: no fork is alive.
-        unsafe { (*held.0).append(&mut part) }
+    fn append(total: &mut CommandBuffer, mut part: CommandBuffer) {
+        total.append(&mut part);
     }
 }
 
 impl<W> Repeatable for Commands<'_, W> {}
-
-// SAFETY: each fork has its own buffer.
-unsafe impl<W> Shareable for Commands<'_, W> {}
-
-// SAFETY: it takes its one slot.
-unsafe impl<W: Declared> HasParam<Commands<'_, W>> for W {
-    const ACCESS: Access = Access::One(Kind::Commands, 0);
-
-    #[inline(always)]
-    unsafe fn hold(fetch: &mut Fetch) -> (*mut CommandBuffer, Leavers) {
-        // SAFETY: same contract.
-        let Slot::Commands(buffer) = (unsafe { fetch.slot() }) else { unreachable!() };
-        (buffer, Leavers::new(&fetch.core.entities))
-    }
-}
+impl<W> Shareable for Commands<'_, W> {}
 
 /// A system parameter that spawns entities and gives their ids at once.
 ///
-/// An entity is alive when the stage ends, before the same system's [`Commands`] are applied.
+/// An entity becomes alive when the stage ends, before the same system's [`Commands`] are applied.
 /// Systems with a `Spawner` take turns in plan order, so ids never depend on timing.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32);
+/// #[system]
+/// fn recruit(mut spawner: Spawner<Game>, mut squad: ResMut<Vec<Entity>>) { squad.push(spawner.spawn(Health(10))); }
+/// # schedule! { Tick { stage update { recruit } } }
+/// # world! { struct Game { components: [Health], resources: [Vec<Entity>], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// game.run::<Tick>();
+/// assert!(game.has::<Health>(game.resource::<Vec<Entity>>()[0]));
+/// ```
 pub struct Spawner<'a, W> {
     buffer: &'a mut CommandBuffer,
-    entities: &'a Entities,
-    /// Not `Send`, as two spawners of one system share the allocator.
-    world: PhantomData<*mut W>,
+    ids: IdSource<'a>,
+    world: PhantomData<fn(W) -> W>,
 }
 
 impl<W: Declared> Spawner<'_, W> {
     /// Queues a new entity, and returns the id that it will have.
     #[inline]
     pub fn spawn<B: Bundle<W>>(&mut self, bundle: B) -> Entity {
-        // SAFETY: the plan runs one system with a spawner at a time, and nothing else allocates meanwhile.
-        let allocator = unsafe { self.entities.allocator.write() };
-        let kind = BundleInfo::kind::<W, B>(allocator);
-        let (block, mask) = allocator.allocate(kind);
-        let entity = self.entities.unborn(block * 64 + lowest(mask));
-        self.buffer.defer::<SPAWN>(move |core| {
-            // SAFETY: the world is the `W` that allocated the index, as it cannot be replaced mid-stage
-            // before its commands are applied.
-            unsafe { core.spawn_at::<W, B>(entity.slot() / 64, bit(entity.slot()), bundle) };
+        let entity = self.ids.allocate(BundleInfo::of::<W, B>());
+        self.buffer.push::<W, { CommandName::Spawn as usize }, _>(move |store: &mut Store<W>| {
+            store.spawn_at(entity.slot() / 64, OneBit::of(entity.slot()), bundle);
             Ok(())
         });
         entity
     }
 }
 
-// SAFETY: it yields the system's own buffer for the item's lifetime.
-unsafe impl<W: Declared> Param for Spawner<'_, W> {
+impl<W: Declared> Param for Spawner<'_, W> {
     type Item<'a> = Spawner<'a, W>;
-    type Held = (*mut CommandBuffer, &'static Entities);
+    type Held<'w> = (&'w mut CommandBuffer, IdSource<'w>);
     type Needs = ();
     type Part = ();
 
     #[inline(always)]
-    unsafe fn item(held: &mut Self::Held) -> Spawner<'_, W> {
-        // SAFETY: the buffer is this parameter's own.
-        Spawner { buffer: unsafe { &mut *held.0 }, entities: held.1, world: PhantomData }
+    fn item<'a>((buffer, ids): &'a mut Self::Held<'_>) -> Spawner<'a, W> {
+        Spawner { buffer, ids: *ids, world: PhantomData }
     }
 }
 
 impl<W> Repeatable for Spawner<'_, W> {}
-
-// SAFETY: it takes its one slot.
-unsafe impl<W: Declared> HasParam<Spawner<'_, W>> for W {
-    const ACCESS: Access = Access::One(Kind::Spawner, 0);
-
-    #[inline(always)]
-    unsafe fn hold(fetch: &mut Fetch) -> (*mut CommandBuffer, &'static Entities) {
-        // SAFETY: same contract.
-        let Slot::Spawner(buffer) = (unsafe { fetch.slot() }) else { unreachable!() };
-        (buffer, &fetch.core.entities)
-    }
-}

@@ -1,12 +1,10 @@
 //! The loop behind a per-edge system.
 
-use super::Kind;
-use crate::bits::{bit as bit_of, ones};
-use crate::cell::Defer;
-use crate::query::{At, QueryData, QueryFilter, ReadOnlyData, Selection};
-use crate::relation::{Edges, Side};
-use crate::{Outgoing, Relation, With};
-use core::cell::Cell;
+#![allow(unsafe_code)]
+
+use crate::query::{Loop, Query, QueryData, QueryFilter, ReadOnlyData};
+use crate::relation::{Edges, Relation, Side};
+use crate::store::Kind;
 
 /// The type of an `#[edge]` parameter.
 ///
@@ -26,74 +24,59 @@ pub unsafe trait EdgeData {
     unsafe fn item<'a>(payloads: *mut Option<Self::Relation>, at: usize) -> Self::Item<'a>;
 }
 
-// SAFETY: it reads.
-unsafe impl<R: Relation> EdgeData for &R {
-    type Relation = R;
-    type Item<'a> = &'a R;
-    const KIND: Kind = Kind::ReadEdges;
+macro_rules! edge_data {
+    ($(&$($mut:ident)?, $kind:ident;)*) => {$(
+        // SAFETY: the two rows below give a shared reference a read, and a mutable one a write.
+        unsafe impl<R: Relation> EdgeData for &$($mut)? R {
+            type Relation = R;
+            type Item<'a> = &'a $($mut)? R;
+            const KIND: Kind = Kind::$kind;
 
-    #[inline(always)]
-    unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> &'a R {
-        // SAFETY: a linked edge has a payload.
-        unsafe { (*payloads.add(at)).as_ref().unwrap_unchecked() }
-    }
+            #[inline(always)]
+            unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> Self::Item<'a> {
+                // SAFETY: a linked edge has a payload. A check would load it for a body that never looks at it.
+                unsafe {
+                    let Some(payload) = &$($mut)? *payloads.add(at) else { core::hint::unreachable_unchecked() };
+                    payload
+                }
+            }
+        }
+    )*};
 }
-
-// SAFETY: it declares the write.
-unsafe impl<R: Relation> EdgeData for &mut R {
-    type Relation = R;
-    type Item<'a> = &'a mut R;
-    const KIND: Kind = Kind::WriteEdges;
-
-    #[inline(always)]
-    unsafe fn item<'a>(payloads: *mut Option<R>, at: usize) -> &'a mut R {
-        // SAFETY: a linked edge has a payload.
-        unsafe { (*payloads.add(at)).as_mut().unwrap_unchecked() }
-    }
-}
-
-/// The matches that have an edge of `R`.
-pub(super) type Sources<D, F, R> = Selection<D, (F, With<Outgoing<R>>)>;
+edge_data!(&, ReadEdges; &mut, WriteEdges;);
 
 /// Calls `body` for each edge whose source and target match, by source and then by age.
 ///
 /// # Safety
-/// The edges and both selections are of one world, the caller has their access and that of `E`, and no
-/// other thread marks the columns that `D` writes.
+/// The caller has the right to `E::KIND` for these edges, and each source has one.
 #[inline(always)]
 pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData>(
     edges: &Edges<E::Relation>,
-    sources: Sources<D, F, E::Relation>,
-    targets: Selection<T, ()>,
-    mut body: impl for<'a> FnMut(E::Item<'a>, D::Item<'a>, T::Item<'a>),
+    sources: Loop<'_, '_, D, F>,
+    targets: Query<'_, T>,
+    mut body: impl FnMut(E::Item<'_>, D::Item<'_>, T::Item<'_>),
 ) {
-    let (graph, payloads) = (&edges.graph, edges.payloads.as_ptr().cast_mut());
-    for span in sources.spans() {
-        // SAFETY: same contract. An entity with `Outgoing` has an edge, and no group has that marker, so the
-        // span is a block. Each item ends with its call, and the payloads are apart from the graph.
-        unsafe {
-            let (at, marks, handed) = (At::<D>::new(sources.data, span), D::Marks::default(), Cell::new(0));
-            let _commit = Defer::new(
+    let (graph, payloads) = (&edges.graph, edges.payloads().as_ptr().cast_mut());
+    sources.lend(
+        #[inline(always)]
+        |source, mut lent| {
+            let mut follow = {
                 #[inline(always)]
-                || D::commit(at, handed.get(), &marks, false),
-            );
-            for bit in ones(span.mask) {
-                let source = span.block * 64 + bit;
-                for edge in graph.around_index(Side::Source, source) {
-                    let target = match <E::Relation>::ONE_TARGET {
-                        true => graph.only_target(source),
-                        false => graph.edges.get_unchecked(edge).target.slot(),
-                    };
+                |(edge, target)| {
                     // An edge never dangles, so its target needs no test of the generation.
-                    if let Some((target, slot)) = targets.find_index(target) {
-                        handed.set(handed.get() | bit_of(bit));
-                        body(E::item(payloads, edge), D::gathered(at, bit, &marks), T::item(target, slot));
-                    }
-                    if <E::Relation>::ONE_TARGET {
-                        break;
+                    if let Some(target) = targets.share().into_item(target) {
+                        // SAFETY: a source has an edge, so this one is linked. Its item ends with the call.
+                        body(unsafe { E::item(payloads, edge) }, lent.item(), target);
                     }
                 }
+            };
+            if const { <E::Relation>::ONE_TARGET } {
+                follow(graph.only_edge(source));
+            } else {
+                for edge in graph.around_index(Side::Source, source) {
+                    follow((edge, graph.edges[edge].target.slot()));
+                }
             }
-        }
-    }
+        },
+    );
 }

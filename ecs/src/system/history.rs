@@ -1,17 +1,32 @@
 //! Versions and stamps as a parameter.
 
-use super::param::read_only_param;
-use super::{Access, Fetch, HasParam, Kind, Param, Repeatable, Shareable};
-use crate::Entity;
-use crate::change::{Stamped, Tracked, Versioned};
+#![forbid(unsafe_code)]
+
+use super::param::copied_param;
+use super::{Param, Repeatable, Shareable};
+use crate::component::{Stamped, Tracked, Versioned};
+use crate::entity::Entity;
 use crate::storage::ColumnView;
-use crate::world::{Core, Has};
+use crate::store::{Has, Store, WorldState};
 use core::marker::PhantomData;
 
 /// A system parameter that gives the versions and stamps of `T`, a component or a tracked field.
 /// It counts as a read of the component, for all entities.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component)] #[component(stamped)] struct Signal;
+/// #[system]
+/// fn expire(entity: Entity, history: History<Signal>, mut commands: Commands<Game>) {
+///     if history.stamp(entity).is_some_and(|stamp| history.tick() - stamp >= 3) { commands.despawn(entity); }
+/// }
+/// # schedule! { Tick { stage update { expire } } } world! { struct Game { components: [Signal], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// let flare = game.spawn(Signal);
+/// assert_eq!([(); 3].map(|()| { game.run::<Tick>(); game.contains(flare) }), [true, true, false]);
+/// ```
 pub struct History<'a, T> {
-    core: &'a Core,
+    state: &'a WorldState,
     column: ColumnView<'a>,
     tracked: PhantomData<fn() -> T>,
 }
@@ -25,16 +40,12 @@ impl<T> Clone for History<'_, T> {
 impl<T> Copy for History<'_, T> {}
 
 impl<'a, T: Tracked> History<'a, T> {
-    /// # Safety
-    /// `core` is of a `W`. For `'a`, nothing writes the component or hands out marks of it.
-    pub(crate) unsafe fn new<W: Has<T::Component>>(core: &'a Core) -> Self {
-        // SAFETY: same contract.
-        Self { core, column: unsafe { core.column::<W, T::Component>() }, tracked: PhantomData }
+    pub(crate) fn new<W: Has<T::Component>>(store: &'a Store<W>) -> Self {
+        Self { state: store.state(), column: store.view::<T::Component>(), tracked: PhantomData }
     }
 
     fn read(&self, entity: Entity) -> Option<(u64, u64)> {
-        // SAFETY: the value is present, and `new` rules out writers.
-        self.core.holds(self.column, entity).then(|| unsafe { self.column.history(entity.slot(), T::PART) })?
+        self.state.holds(self.column, entity).then(|| self.column.history(entity.slot(), T::PART))?
     }
 
     /// A number that rises with each change; `None` if the entity is dead or lacks the component.
@@ -58,38 +69,8 @@ impl<'a, T: Tracked> History<'a, T> {
     /// The world's [tick](crate::World::current_tick).
     #[must_use]
     pub fn tick(&self) -> u64 {
-        self.core.tick
+        self.state.tick
     }
 }
 
-// SAFETY: it yields shared access for the item's lifetime.
-unsafe impl<T: Tracked> Param for History<'_, T> {
-    type Item<'a> = History<'a, T>;
-    type Held = History<'static, T>;
-    const LOOKS_UP: bool = true;
-    read_only_param!();
-
-    #[inline(always)]
-    unsafe fn item(held: &mut Self::Held) -> History<'_, T> {
-        *held
-    }
-}
-
-impl<T> Repeatable for History<'_, T> {}
-
-// SAFETY: it only reads.
-unsafe impl<T> Shareable for History<'_, T> {}
-
-// SAFETY: it reads the component and its ledger.
-unsafe impl<W: Has<T::Component>, T: Tracked> HasParam<History<'_, T>> for W {
-    const ACCESS: Access = Access::One(Kind::History, <W as Has<T::Component>>::ID);
-
-    #[inline]
-    unsafe fn hold(fetch: &mut Fetch) -> History<'static, T> {
-        // SAFETY: the plan keeps writers away, so after this there are no marks to hand out.
-        unsafe {
-            fetch.column::<W, T::Component>().hand_out(fetch.shared);
-            History::new::<W>(fetch.core)
-        }
-    }
-}
+copied_param!(History<T: Tracked>, looks_up: true);

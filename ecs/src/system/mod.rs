@@ -1,29 +1,23 @@
-//! Systems: their parameters, accesses and state.
+//! Systems: their parameters, what each of those touches, and the entry point that the executor calls.
 
-mod access;
-mod buffer;
 mod commands;
 mod conditions;
 mod edge_loop;
 mod entity_loop;
+mod entry;
+mod fetch;
 mod history;
 mod info;
-mod leavers;
 mod param;
-mod state;
 mod streams;
 mod values;
 
-pub(crate) use access::Use;
-pub use access::{Access, Kind};
-pub(crate) use buffer::CommandBuffer;
-pub use buffer::SkippedCommand;
 pub use commands::{Commands, Spawner};
 pub use conditions::{event_pending, every, resource_changed};
 pub use edge_loop::EdgeData;
+pub(crate) use entry::{Entry, Turn};
+pub use fetch::HasParam;
 pub use history::History;
-pub(crate) use info::Entry;
-pub use info::{Label, SystemInfo};
-pub use param::{HasParam, Param, Repeatable, Shareable};
-pub(crate) use state::{Fetch, Frame, ScheduleState, Slot};
-pub use values::{Ctx, Local, Res, ResMut};
+pub use info::{Is, Label, SystemInfo, Whole};
+pub use param::{Param, Repeatable, Shareable};
+pub use values::{Ctx, Local};

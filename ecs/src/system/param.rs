@@ -1,26 +1,24 @@
 //! The parameters of a system other than the current entity's components.
 
-use super::{Access, Fetch};
-use crate::query::{HasData, HasFilter, QueryData, QueryFilter, ReadOnlyData, Selection, Span};
-use crate::tuples::for_tuples;
-use crate::world::Declared;
-use crate::{Entity, Query};
+#![forbid(unsafe_code)]
+
+use crate::base::tuples::for_tuples;
+use crate::entity::Entity;
+use crate::query::{Query, QueryData, QueryFilter, ReadOnlyData};
+use crate::storage::SpanEntities;
 
 /// A type that a system can take.
-///
-/// # Safety
-/// An item gives no more access than [`HasParam::ACCESS`] declares, and none beyond its lifetime.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
     note = "for a component write `#[read] x: &T` or `#[write] x: &mut T`; for a resource, `Res<T>` or `ResMut<T>`",
     note = "the others are `Entity`, `Query`, `Local`, `Commands`, `Spawner`, `Ctx`, and the readers and writers"
 )]
-pub unsafe trait Param {
+pub trait Param {
     /// What the function receives.
     type Item<'a>;
-    /// What is kept for the length of a run.
-    type Held;
-    /// What it keeps or needs that a [`Visit`](crate::world::Visit) must see.
+    /// What it borrows from the world for the length of a run.
+    type Held<'w>;
+    /// What it keeps or needs that a [`Visit`](crate::store::Visit) must see.
     type Needs;
     /// What it gathers on each thread of a parallel system.
     type Part: Default + Send;
@@ -31,66 +29,39 @@ pub unsafe trait Param {
     /// Whether it gathers over a span what it is told about the current entity.
     const GATHERS: bool = false;
 
-    /// # Safety
-    /// The run is under way, and no earlier item is alive.
-    unsafe fn item(held: &mut Self::Held) -> Self::Item<'_>;
+    /// The parameter for one call.
+    fn item<'a>(held: &'a mut Self::Held<'_>) -> Self::Item<'a>;
 
-    /// # Safety
-    /// No item is alive, and a per-entity system is about to run this span.
+    /// The same for the call with the entity at a bit of a span. The bits ascend if `ORDERED`.
     #[inline(always)]
-    unsafe fn begin_span(_held: &mut Self::Held, _span: Span) {}
-
-    /// [`Param::item`] for the call with one entity.
-    ///
-    /// # Safety
-    /// As there. The entity is at `bit` of the span under way, whose bits come in ascending order if `ORDERED`.
-    #[inline(always)]
-    unsafe fn item_for(held: &mut Self::Held, _entity: Entity, _bit: usize) -> Self::Item<'_> {
-        // SAFETY: same contract.
-        unsafe { Self::item(held) }
+    fn item_for<'a>(
+        held: &'a mut Self::Held<'_>,
+        _span: &'a SpanEntities<'a>,
+        _current: (Entity, usize),
+    ) -> Self::Item<'a> {
+        Self::item(held)
     }
 
-    /// # Safety
-    /// No item is alive, and the span has just ended without a panic.
+    /// Follows each span that no panic cut short.
     #[inline(always)]
-    unsafe fn end_span(_held: &mut Self::Held) {}
+    fn end_span(_held: &mut Self::Held<'_>, _span: &SpanEntities<'_>) {}
 
-    /// # Safety
-    /// The run has ended without a panic, and no item is alive.
+    /// Follows a run that no panic cut short.
     #[inline(always)]
-    unsafe fn finish(_held: Self::Held) {}
+    fn finish(_held: Self::Held<'_>) {}
 
-    /// A copy that writes to `part`, or to the system's own buffers if there is none.
-    ///
-    /// # Safety
-    /// The parameter is [`Shareable`]. The result outlives neither argument.
-    unsafe fn fork(_held: &Self::Held, _part: Option<&mut Self::Part>) -> Self::Held {
+    /// Exchanges the system's own buffers with a part.
+    #[inline(always)]
+    fn swap_part(_held: &mut Self::Held<'_>, _part: &mut Self::Part) {}
+
+    /// A copy that writes to `part`, if the parameter is `Shareable`.
+    fn fork<'a>(_held: &'a Self::Held<'_>, _part: &'a mut Self::Part) -> Self::Held<'a> {
         unreachable!("only a shareable parameter is forked")
     }
 
-    /// Appends a part to the system's own buffers.
-    ///
-    /// # Safety
-    /// No fork is alive.
+    /// Adds a part to the end of another.
     #[inline(always)]
-    unsafe fn merge(_held: &Self::Held, _part: Self::Part) {}
-}
-
-/// A world that lists all that `P` names.
-///
-/// # Safety
-/// `hold` reaches only what `ACCESS` declares, and takes exactly the slots that it implies.
-#[diagnostic::on_unimplemented(
-    message = "the world `{Self}` cannot provide `{P}`",
-    note = "`Commands<W>` and `Spawner<W>` must name the world that runs the system; in a library, add a type parameter `W`"
-)]
-pub unsafe trait HasParam<P: Param> {
-    /// What the parameter touches.
-    const ACCESS: Access;
-
-    /// # Safety
-    /// `fetch` is of this world and at this parameter's slots, and the plan allows `ACCESS` now.
-    unsafe fn hold(fetch: &mut Fetch) -> P::Held;
+    fn append(_total: &mut Self::Part, _part: Self::Part) {}
 }
 
 /// A parameter that a per-entity or per-edge system can take.
@@ -101,85 +72,72 @@ pub unsafe trait HasParam<P: Param> {
 )]
 pub trait Repeatable {}
 
-/// A parameter that the threads of a parallel system can share.
-///
-/// # Safety
-/// [`Param::fork`] is implemented, and forks with their own parts can be used at the same time.
+/// A parameter that the threads of a parallel system can share: it has a [`Param::fork`], and its `Held` is `Sync`.
+/// Only this crate can give a world's systems a parameter, since [`HasParam`](super::HasParam) is unsafe.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be shared between the threads of a `#[system(parallel)]`",
     note = "drop `parallel`, or use `Res`, a read-only `Query`, `Commands` or `EventWriter`; `Query::par_reduce` sums on threads"
 )]
-pub unsafe trait Shareable {}
+pub trait Shareable {}
 
-/// The items of a [`Param`] that only reads, and whose `Held` is `Copy`.
-macro_rules! read_only_param {
-    () => {
-        type Needs = ();
-        type Part = ();
-        const ORDERED: bool = false;
+/// Makes a handle that is `Copy` and only reads a parameter.
+macro_rules! copied_param {
+    ($name:ident<T: $bound:ident>, looks_up: $looks_up:literal) => {
+        impl<T: $bound> Param for $name<'_, T> {
+            type Item<'a> = $name<'a, T>;
+            type Held<'w> = $name<'w, T>;
+            type Needs = ();
+            type Part = ();
+            const ORDERED: bool = false;
+            const LOOKS_UP: bool = $looks_up;
 
-        #[inline(always)]
-        unsafe fn fork(held: &Self::Held, _: Option<&mut ()>) -> Self::Held {
-            *held
+            #[inline(always)]
+            fn item<'a>(held: &'a mut Self::Held<'_>) -> $name<'a, T> {
+                *held
+            }
+
+            #[inline(always)]
+            fn fork<'a>(held: &'a Self::Held<'_>, (): &'a mut ()) -> $name<'a, T> {
+                *held
+            }
         }
+
+        impl<T> Repeatable for $name<'_, T> {}
+        impl<T> Shareable for $name<'_, T> {}
     };
 }
-pub(crate) use read_only_param;
+pub(super) use copied_param;
 
-/// Hides the crate's own type in the public `Held`.
-pub struct HeldQuery<D: QueryData, F: QueryFilter>(Selection<D, F>);
-
-// SAFETY: the query's lifetime is that of the item.
-unsafe impl<D: QueryData, F: QueryFilter> Param for Query<'_, D, F> {
+impl<D: QueryData, F: QueryFilter> Param for Query<'_, D, F> {
     type Item<'a> = Query<'a, D, F>;
-    type Held = HeldQuery<D, F>;
+    type Held<'w> = Query<'w, D, F>;
     type Needs = ();
     type Part = ();
     const ORDERED: bool = D::EAGER || D::LAZY;
     const LOOKS_UP: bool = true;
 
     #[inline(always)]
-    unsafe fn item(held: &mut Self::Held) -> Query<'_, D, F> {
-        // SAFETY: the plan gives the access, and lets no other writer of its columns overlap.
-        unsafe { Query::new(held.0) }
+    fn item<'a>(held: &'a mut Self::Held<'_>) -> Query<'a, D, F> {
+        held.reborrow()
     }
 
     #[inline(always)]
-    unsafe fn finish(held: Self::Held) {
-        // SAFETY: same contract.
-        unsafe { F::finish(held.0.filter) }
-    }
-
-    #[inline(always)]
-    unsafe fn fork(held: &Self::Held, _: Option<&mut ()>) -> Self::Held {
-        HeldQuery(held.0)
+    fn fork<'a>(held: &'a Self::Held<'_>, (): &'a mut ()) -> Query<'a, D, F> {
+        held.share()
     }
 }
 
 impl<D: QueryData, F: QueryFilter> Repeatable for Query<'_, D, F> {}
 
-// SAFETY: a read-only query is `Sync`.
 #[diagnostic::do_not_recommend]
-unsafe impl<D: ReadOnlyData, F: QueryFilter> Shareable for Query<'_, D, F> {}
-
-// SAFETY: the access and the slots are those of the data and the filter.
-unsafe impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter> HasParam<Query<'_, D, F>> for W {
-    const ACCESS: Access = Access::Query(&[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS]);
-
-    #[inline(always)]
-    unsafe fn hold(fetch: &mut Fetch) -> HeldQuery<D, F> {
-        // SAFETY: same contract.
-        HeldQuery(unsafe { Selection::new::<W>(fetch) })
-    }
-}
+impl<D: ReadOnlyData, F: QueryFilter> Shareable for Query<'_, D, F> {}
 
 macro_rules! tuple_param {
     ($($T:ident $n:tt)*) => {
-        // SAFETY: each method forwards its contract to the members.
-        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
-        unsafe impl<$($T: Param),*> Param for ($($T,)*) {
+        #[allow(unused_variables, clippy::unused_unit)]
+        impl<$($T: Param),*> Param for ($($T,)*) {
             type Item<'a> = ($($T::Item<'a>,)*);
-            type Held = ($($T::Held,)*);
+            type Held<'w> = ($($T::Held<'w>,)*);
             type Needs = ($($T::Needs,)*);
             type Part = ($($T::Part,)*);
             const ORDERED: bool = false $(|| $T::ORDERED)*;
@@ -187,65 +145,43 @@ macro_rules! tuple_param {
             const GATHERS: bool = false $(|| $T::GATHERS)*;
 
             #[inline(always)]
-            unsafe fn item(held: &mut Self::Held) -> Self::Item<'_> {
-                // SAFETY: same contract.
-                unsafe { ($($T::item(&mut held.$n),)*) }
+            fn item<'a>(held: &'a mut Self::Held<'_>) -> Self::Item<'a> {
+                ($($T::item(&mut held.$n),)*)
             }
 
             #[inline(always)]
-            unsafe fn begin_span(held: &mut Self::Held, span: Span) {
-                // SAFETY: same contract.
-                unsafe { $($T::begin_span(&mut held.$n, span);)* }
+            fn item_for<'a>(held: &'a mut Self::Held<'_>, span: &'a SpanEntities<'a>, current: (Entity, usize)) -> Self::Item<'a> {
+                ($($T::item_for(&mut held.$n, span, current),)*)
             }
 
             #[inline(always)]
-            unsafe fn item_for(held: &mut Self::Held, entity: Entity, bit: usize) -> Self::Item<'_> {
-                // SAFETY: same contract.
-                unsafe { ($($T::item_for(&mut held.$n, entity, bit),)*) }
+            fn end_span(held: &mut Self::Held<'_>, span: &SpanEntities<'_>) {
+                $($T::end_span(&mut held.$n, span);)*
             }
 
             #[inline(always)]
-            unsafe fn end_span(held: &mut Self::Held) {
-                // SAFETY: same contract.
-                unsafe { $($T::end_span(&mut held.$n);)* }
+            fn finish(held: Self::Held<'_>) {
+                $($T::finish(held.$n);)*
             }
 
             #[inline(always)]
-            unsafe fn finish(held: Self::Held) {
-                // SAFETY: same contract.
-                unsafe { $($T::finish(held.$n);)* }
+            fn swap_part(held: &mut Self::Held<'_>, part: &mut Self::Part) {
+                $($T::swap_part(&mut held.$n, &mut part.$n);)*
             }
 
             #[inline(always)]
-            #[allow(unused_mut)]
-            unsafe fn fork(held: &Self::Held, mut part: Option<&mut Self::Part>) -> Self::Held {
-                // SAFETY: same contract.
-                unsafe { ($($T::fork(&held.$n, part.as_mut().map(|part| &mut part.$n)),)*) }
+            fn fork<'a>(held: &'a Self::Held<'_>, part: &'a mut Self::Part) -> Self::Held<'a> {
+                ($($T::fork(&held.$n, &mut part.$n),)*)
             }
 
             #[inline(always)]
-            unsafe fn merge(held: &Self::Held, part: Self::Part) {
-                // SAFETY: same contract.
-                unsafe { $($T::merge(&held.$n, part.$n);)* }
+            fn append(total: &mut Self::Part, part: Self::Part) {
+                $($T::append(&mut total.$n, part.$n);)*
             }
         }
 
         impl<$($T: Repeatable),*> Repeatable for ($($T,)*) {}
-
-        // SAFETY: `fork` forks each member with its own part.
-        unsafe impl<$($T: Shareable),*> Shareable for ($($T,)*) {}
-
-        // SAFETY: the access is that of all members, whose slots are taken in the same order.
-        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
-        unsafe impl<W: $(HasParam<$T> +)* Sized, $($T: Param),*> HasParam<($($T,)*)> for W {
-            const ACCESS: Access = Access::All(&[$(<W as HasParam<$T>>::ACCESS),*]);
-
-            #[inline(always)]
-            unsafe fn hold(fetch: &mut Fetch) -> ($($T::Held,)*) {
-                // SAFETY: same contract.
-                unsafe { ($(<W as HasParam<$T>>::hold(fetch),)*) }
-            }
-        }
+        impl<$($T: Shareable),*> Shareable for ($($T,)*) {}
     };
 }
 tuple_param!();

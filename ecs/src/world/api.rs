@@ -1,16 +1,21 @@
 //! The methods of every world.
 
-use super::{Bundle, Context, Core, Declared, Group, GroupMut, Members, MemoryReport, Plans, Rollback, Sector};
-use super::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector, Runs};
-use super::{SectorMut, Snapshot, Store};
-use crate::change::{Stamped, Tracked, Versioned};
+use super::{Group, GroupMut, MemoryReport, Sector, SectorMut};
+use crate::base::width::{VectorWidth, Width};
+use crate::change::Mut;
+use crate::component::{Component, Stamped, Tracked, Versioned};
+use crate::entity::{Entity, Error};
+use crate::query::{HasData, HasFilter, Query, QueryData, ReadOnlyData, Stateless};
+use crate::relation::{Relation, Relations};
+use crate::schedule::{Context, Plans, Runs, SchedulePlan};
 #[cfg(feature = "serde")]
-use crate::lockstep::{self, Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save};
-use crate::query::{HasData, HasFilter, QueryData, ReadOnlyData, Selection, Stateless, width};
-use crate::schedule::check_query;
-use crate::system::{Access, Fetch};
-use crate::{Component, Drain, Entity, Error, History, Mut, Query, Relation, Relations, ResMut};
-use crate::{SchedulePlan, SkippedCommand, VectorWidth};
+use crate::state::serial::{self, Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save};
+use crate::state::{Rollback, Snapshot};
+use crate::storage::Members;
+use crate::store::{Bundle, BundleInfo, Declared, ResMut, SkippedCommand, Store, WorldState};
+use crate::store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
+use crate::stream::Drain;
+use crate::system::History;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
@@ -24,55 +29,85 @@ use core::marker::PhantomData;
 /// type which the world does not list does not compile.
 pub trait World: Declared {
     /// Creates an entity with the components of a bundle.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// let hero = game.spawn(Health(10));
+    /// assert!(game.has::<Health>(hero));
+    /// game.despawn(hero).unwrap();
+    /// assert!(!game.contains(hero));
+    /// ```
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn spawn(&mut self, bundle: impl Bundle<Self>) -> Entity {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).spawn::<Self, _>(bundle) }
+        Store::of_mut(self).spawn(bundle)
     }
 
     /// Creates an entity for each bundle. It gives the ids that as many calls of `spawn` would, faster.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// let units = game.spawn_batch([(); 100]);
+    /// game.insert_batch(units.iter().map(|&unit| (unit, Health(10)))).unwrap();
+    /// game.remove_batch::<Health>(units[..30].iter().copied()).unwrap();
+    /// assert_eq!(game.query::<&Health>().count(), 70);
+    /// ```
     #[inline]
     fn spawn_batch(&mut self, bundles: impl IntoIterator<Item = impl Bundle<Self>>) -> Vec<Entity> {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).spawn_batch::<Self, _>(bundles.into_iter()) }
+        Store::of_mut(self).spawn_batch(bundles.into_iter())
     }
 
     /// Removes an entity with its components and edges, and the entities that its relations take with it.
+    ///
+    /// See [`spawn`](Self::spawn) for an example.
     ///
     /// # Errors
     /// [`Error::Dead`]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
-        Core::of_mut(self).despawn(entity, const { Self::CATALOG.stride() })
+        Store::of_mut(self).despawn(entity)
     }
 
     /// Despawns every entity. Hooks run and removals are reported; resources and events stay.
     fn clear(&mut self) {
-        Core::of_mut(self).clear();
+        WorldState::of_mut(self).clear();
     }
 
     /// Adds the components of a bundle to an entity, overwriting those that it has.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Player;
+    /// # world! { struct Game { components: [Health, Player] } } let mut game = Game::default();
+    /// let hero = game.spawn(Health(10));
+    /// game.insert(hero, (Health(20), Player)).unwrap();
+    /// game.remove::<Player>(hero).unwrap();
+    /// assert_eq!(game.take::<Health>(hero).unwrap().0, 20);
+    /// assert!(!game.has::<Health>(hero));
+    /// ```
     ///
     /// # Errors
     /// [`Error::Dead`]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn insert(&mut self, entity: Entity, bundle: impl Bundle<Self>) -> Result<(), Error> {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).insert::<Self, _>(entity, bundle) }
+        Store::of_mut(self).insert(entity, bundle)
     }
 
     /// [`insert`](Self::insert) for each pair in turn. It is faster where neighbouring entities follow each other.
+    ///
+    /// See [`spawn_batch`](Self::spawn_batch) for an example.
     ///
     /// # Errors
     /// [`Error::Dead`] for the first such entity. The pairs before it are inserted, and those after it
     /// stay in the iterator.
     #[inline]
     fn insert_batch(&mut self, items: impl IntoIterator<Item = (Entity, impl Bundle<Self>)>) -> Result<(), Error> {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).insert_batch::<Self, _>(items.into_iter()) }
+        Store::of_mut(self).insert_batch(items.into_iter())
     }
 
     /// Overwrites a component that the entity has.
+    ///
+    /// See [`get`](Self::get) for an example.
     ///
     /// # Errors
     /// [`Error::Dead`] or [`Error::Missing`]
@@ -81,15 +116,12 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
-        if !World::has::<T>(self, entity) {
-            return Err(Core::of(self).absence(entity, Self::ID));
-        }
-        // SAFETY: this is the core of a `Self`, and the entity has a `T`.
-        unsafe { Core::of_mut(self).overwrite::<Self, T>(entity, value) };
-        Ok(())
+        Store::of_mut(self).set(entity, value)
     }
 
     /// Removes a component. [`Removed`](crate::Removed) readers get its last value.
+    ///
+    /// See [`insert`](Self::insert) for an example.
     ///
     /// # Errors
     /// [`Error::Dead`] or [`Error::Missing`]
@@ -98,11 +130,12 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).remove::<Self, T>(entity) }
+        Store::of_mut(self).remove::<T>(entity)
     }
 
     /// [`remove`](Self::remove) for each entity in turn. It is faster where neighbours follow each other.
+    ///
+    /// See [`spawn_batch`](Self::spawn_batch) for an example.
     ///
     /// # Errors
     /// [`Error::Dead`] or [`Error::Missing`] for the first such entity. Those before it have lost the
@@ -112,47 +145,52 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).remove_batch::<Self, T>(entities.into_iter()) }
+        Store::of_mut(self).remove_batch::<T>(entities.into_iter())
     }
 
     /// Removes a component and returns it. `None`, with nothing changed, if the entity is dead or
     /// lacks it, or if it is [pinned](crate::Pinned).
+    ///
+    /// See [`insert`](Self::insert) for an example.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn take<T: Component>(&mut self, entity: Entity) -> Option<T>
     where
         Self: Has<T>,
     {
-        // SAFETY: this is the core of a `Self`.
-        unsafe { Core::of_mut(self).take::<Self, T>(entity) }
+        Store::of_mut(self).take::<T>(entity)
     }
 
     /// A component of an entity; `None` if the entity is dead or lacks it.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// let hero = game.spawn(Health(10));
+    /// game.set(hero, Health(20)).unwrap();
+    /// game.get_mut::<Health>(hero).unwrap().0 -= 4;
+    /// assert_eq!(game.get::<Health>(hero).unwrap().0, 16);
+    /// ```
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     fn get<T: Component>(&self, entity: Entity) -> Option<&T>
     where
         Self: Has<T>,
     {
-        if !World::has::<T>(self, entity) {
-            return None;
-        }
-        // SAFETY: this is the core of a `Self`, and the entity has a `T`.
-        Some(unsafe { &*Core::of(self).column::<Self, T>().locate(entity.slot()) })
+        let store = Store::of(self);
+        if store.state().entities.is_current(entity) { store.column().get(entity.slot()) } else { None }
     }
 
     /// A component of an entity, in a guard that marks it changed when it is written.
+    ///
+    /// See [`get`](Self::get) for an example.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<Mut<'_, T>>
     where
         Self: Has<T>,
     {
-        if !World::has::<T>(self, entity) {
-            return None;
-        }
-        // SAFETY: this is the core of a `Self`, and the entity has a `T`.
-        Some(unsafe { Core::of_mut(self).guard::<Self, T>(entity) })
+        let store = Store::of_mut(self);
+        if store.state().entities.is_current(entity) { store.column_mut().get_mut(entity.slot()) } else { None }
     }
 
     /// Whether the entity is alive and has a `T`.
@@ -162,23 +200,21 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
-        let core = Core::of(self);
-        // SAFETY: this is the core of a `Self`.
-        core.holds(unsafe { core.column::<Self, T>() }, entity)
+        WorldState::of(self).holds(Store::of(self).view::<T>(), entity)
     }
 
     /// Whether the entity is alive.
     #[inline]
     #[must_use]
     fn contains(&self, entity: Entity) -> bool {
-        Core::of(self).entities.contains(entity)
+        WorldState::of(self).entities.contains(entity)
     }
 
     /// The number of living entities.
     #[inline]
     #[must_use]
     fn len(&self) -> usize {
-        Core::of(self).entities.len
+        WorldState::of(self).entities.len
     }
 
     /// Whether no entity is alive.
@@ -189,28 +225,45 @@ pub trait World: Declared {
     }
 
     /// A resource.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Default)] struct Score(u32);
+    /// # world! { struct Game { resources: [Score] } } let mut game = Game::default();
+    /// game.resource_mut::<Score>().0 += 100;
+    /// assert_eq!(game.resource::<Score>().0, 100);
+    /// ```
     #[inline]
     #[must_use]
     fn resource<R>(&self) -> &R
     where
         Self: HasResource<R>,
     {
-        // SAFETY: the cell holds an `R`, and no system is running.
-        unsafe { &*Core::of(self).resources[Self::ID].read().value() }
+        Store::of(self).resource()
     }
 
     /// A resource, in a guard that marks it changed when it is written.
+    ///
+    /// See [`resource`](Self::resource) for an example.
     #[inline]
     #[must_use]
     fn resource_mut<R>(&mut self) -> ResMut<'_, R>
     where
         Self: HasResource<R>,
     {
-        // SAFETY: the cell holds an `R`.
-        unsafe { ResMut::of(Core::of_mut(self).resources[Self::ID].get_mut()) }
+        Store::of_mut(self).split().0.resource_mut()
     }
 
     /// The entities that have the read-only data `D`.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Player;
+    /// # world! { struct Game { components: [Health, Player] } } let mut game = Game::default();
+    /// game.spawn((Health(10), Player));
+    /// game.spawn(Health(3));
+    /// game.query_filtered_mut::<&mut Health, With<Player>>().for_each(|health| health.0 += 5);
+    /// assert_eq!(game.query::<&Health>().iter().map(|health| health.0).sum::<i32>(), 18);
+    /// ```
     #[inline]
     #[must_use]
     fn query<D: ReadOnlyData>(&self) -> Query<'_, D>
@@ -220,7 +273,9 @@ pub trait World: Declared {
         World::query_filtered(self)
     }
 
-    /// The entities that have the data `D`, which may write. Data that aliases does not build.
+    /// The entities that have the data `D`, which may write. A `D` such as `(&mut T, &T)` does not build.
+    ///
+    /// See [`query`](Self::query) for an example.
     #[inline]
     #[must_use]
     fn query_mut<D: QueryData>(&mut self) -> Query<'_, D>
@@ -230,15 +285,14 @@ pub trait World: Declared {
         World::query_filtered_mut(self)
     }
 
-    /// [`query`](Self::query), kept to the entities that pass `F`.
+    /// [`query`](Self::query), kept to the entities that pass `F`, such as [`With`](crate::With).
     #[inline]
     #[must_use]
     fn query_filtered<D: ReadOnlyData, F: Stateless>(&self) -> Query<'_, D, F>
     where
         Self: HasData<D> + HasFilter<F>,
     {
-        // SAFETY: the data only reads.
-        unsafe { query_on(self) }
+        Query::reading(Store::of(self))
     }
 
     /// [`query_mut`](Self::query_mut), kept to the entities that pass `F`.
@@ -248,31 +302,50 @@ pub trait World: Declared {
     where
         Self: HasData<D> + HasFilter<F>,
     {
-        // SAFETY: the world is borrowed mutably for as long as the query lives.
-        unsafe { query_on(self) }
+        Query::writing(Store::of_mut(self))
     }
 
     /// Sends an event to every reader.
+    ///
+    /// See [`drain`](Self::drain) for an example.
     #[inline]
     fn send<E>(&mut self, event: E)
     where
         Self: HasEvent<E>,
     {
-        // SAFETY: the stream holds `E`.
-        unsafe { Core::of_mut(self).events[Self::ID].typed_mut::<E>() }.push(event);
+        Store::of_mut(self).split().0.events::<E>().push(event);
     }
 
     /// The `#[external]` events that were sent since they were last drained.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Clone, Debug, PartialEq)] struct Beep(u32);
+    /// world! { struct Game { events: [#[external] Beep] } }
+    /// let mut game = Game::default();
+    /// game.send(Beep(440));
+    /// assert_eq!(game.drain::<Beep>().collect::<Vec<_>>(), [Beep(440)]);
+    /// ```
     fn drain<E: Clone>(&mut self) -> Drain<'_, E>
     where
         Self: HasExternal<E>,
     {
-        // SAFETY: the stream holds `E`.
-        Drain::new(unsafe { Core::of_mut(self).events[Self::ID].typed_mut::<E>() })
+        Drain::new(Store::of_mut(self).split().0.events::<E>())
     }
 
     /// Adds an edge from `source` to `target`, or replaces its payload if it exists. In a
     /// `one_target` relation, it takes the place of the source's other edge.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Relation)] struct Owes(u32);
+    /// # world! { struct Game { relations: [Owes] } } let mut game = Game::default();
+    /// let (baker, miller) = (game.spawn(()), game.spawn(()));
+    /// game.relate(baker, miller, Owes(5)).unwrap();
+    /// assert_eq!(game.relations::<Owes>().target(baker), Some(miller));
+    /// game.unrelate::<Owes>(baker, miller).unwrap();
+    /// assert!(game.relations::<Owes>().is_empty());
+    /// ```
     ///
     /// # Errors
     /// [`Error::Dead`], or [`Error::Cycle`] in an `acyclic` relation.
@@ -280,11 +353,12 @@ pub trait World: Declared {
     where
         Self: HasRelation<R>,
     {
-        // SAFETY: the id is that of `R`.
-        unsafe { Core::of_mut(self).relate(<Self as HasRelation<R>>::ID, source, target, payload) }
+        WorldState::of_mut(self).relate(<Self as HasRelation<R>>::ID, source, target, payload)
     }
 
     /// Removes the edge from `source` to `target`.
+    ///
+    /// See [`relate`](Self::relate) for an example.
     ///
     /// # Errors
     /// [`Error::Dead`] or [`Error::NoEdge`]
@@ -292,8 +366,7 @@ pub trait World: Declared {
     where
         Self: HasRelation<R>,
     {
-        // SAFETY: the id is that of `R`.
-        unsafe { Core::of_mut(self).unrelate::<R>(<Self as HasRelation<R>>::ID, source, target) }
+        WorldState::of_mut(self).unrelate::<R>(<Self as HasRelation<R>>::ID, source, target)
     }
 
     /// The edges of a relation.
@@ -303,14 +376,22 @@ pub trait World: Declared {
     where
         Self: HasRelation<R>,
     {
-        // SAFETY: the id is that of `R`.
-        Relations(unsafe { Core::of(self).edges(<Self as HasRelation<R>>::ID) })
+        Relations(WorldState::of(self).edges(<Self as HasRelation<R>>::ID))
     }
 
     /// Runs a schedule or a view once.
     ///
     /// A panic in a system reaches the caller. The world is then safe to use: the writes and events
     /// so far are reported, and the commands that were not yet applied are dropped.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[system] fn count(mut frames: ResMut<u32>) { *frames += 1; }
+    /// schedule! { Tick { stage update { count } } }
+    /// # world! { struct Game { resources: [u32], schedules: [Tick] } } let mut game = Game::default();
+    /// (0..3).for_each(|_| game.run::<Tick>());
+    /// assert_eq!((*game.resource::<u32>(), game.current_tick()), (3, 3));
+    /// ```
     #[inline]
     fn run<S>(&mut self)
     where
@@ -320,12 +401,22 @@ pub trait World: Declared {
     }
 
     /// [`run`](Self::run), with a value that its systems can take as [`Ctx`](crate::Ctx).
+    ///
+    /// See [`Ctx`](crate::Ctx) for an example.
     #[inline]
     fn run_with<S>(&mut self, context: &mut impl Context<Self, S>) {
         context.run(self);
     }
 
     /// The order in which a schedule's systems run, and why.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[system] fn earn(_: ResMut<u32>) {} #[system] fn report(_: Res<u32>) {}
+    /// schedule! { Tick { stage update { earn -> report } } }
+    /// # world! { struct Game { resources: [u32], schedules: [Tick] } }
+    /// let plan = Game::default().plan::<Tick>().to_string();
+    /// assert!(plan.contains("after earn (arrow: earn writes u32, report reads it)"));
+    /// ```
     #[must_use]
     fn plan<S>(&self) -> SchedulePlan
     where
@@ -338,38 +429,61 @@ pub trait World: Declared {
     #[inline]
     #[must_use]
     fn current_tick(&self) -> u64 {
-        Core::of(self).tick
+        WorldState::of(self).tick
     }
 
     /// The commands that could not be applied in the last run and the runs nested in it.
     #[must_use]
     fn skipped_commands(&self) -> &[SkippedCommand] {
-        &Core::of(self).skipped
+        &WorldState::of(self).skipped
     }
 
     /// A number that rises with each change to a `versioned` component or one of its tracked
     /// fields; `None` if the entity is dead or lacks it. A restore sets it back.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; schedule! { Tick { stage update {} } }
+    /// #[derive(Component)] #[component(versioned, stamped)] struct Health(i32);
+    /// # world! { struct Game { components: [Health], schedules: [Tick] } } let mut game = Game::default();
+    /// let hero = game.spawn(Health(10));
+    /// let seen = game.version::<Health>(hero);
+    /// game.run::<Tick>();
+    /// game.set(hero, Health(9)).unwrap();
+    /// assert!(game.version::<Health>(hero) > seen);
+    /// assert_eq!(game.stamp::<Health>(hero), Some(1));
+    /// ```
     #[must_use]
     fn version<T: Tracked<Component: Versioned>>(&self, entity: Entity) -> Option<u64>
     where
         Self: Has<T::Component>,
     {
-        // SAFETY: this is the core of a `Self`, which is borrowed.
-        unsafe { History::<T>::new::<Self>(Core::of(self)) }.version(entity)
+        History::<T>::new(Store::of(self)).version(entity)
     }
 
     /// The [tick](Self::current_tick) of the last change to a `stamped` component or one of its tracked
     /// fields; `None` if the entity is dead or lacks it.
+    ///
+    /// See [`version`](Self::version) for an example.
     #[must_use]
     fn stamp<T: Tracked<Component: Stamped>>(&self, entity: Entity) -> Option<u64>
     where
         Self: Has<T::Component>,
     {
-        // SAFETY: this is the core of a `Self`, which is borrowed.
-        unsafe { History::<T>::new::<Self>(Core::of(self)) }.stamp(entity)
+        History::<T>::new(Store::of(self)).stamp(entity)
     }
 
     /// A copy of the whole state, to [`restore`](Self::restore) later.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, Clone)] struct Health(i32);
+    /// # world! { struct Game { components: [Health] } } let mut game = Game::default();
+    /// let hero = game.spawn(Health(10));
+    /// let checkpoint = game.snapshot();
+    /// game.despawn(hero).unwrap();
+    /// game.restore(&checkpoint);
+    /// assert_eq!(game.get::<Health>(hero).unwrap().0, 10);
+    /// ```
     #[must_use]
     fn snapshot(&self) -> Snapshot<Self>
     where
@@ -386,8 +500,10 @@ pub trait World: Declared {
         Store::clone_from(&mut snapshot.0, Store::of(self));
     }
 
-    /// Goes back to a snapshot, so that the world has the future that it had then. No hook runs.
+    /// Goes back to a snapshot, after which the same calls give the same results as they did then. No hook runs.
     /// Views keep their state, and are told of everything that exists and of what has vanished.
+    ///
+    /// See [`snapshot`](Self::snapshot) for an example.
     fn restore(&mut self, snapshot: &Snapshot<Self>)
     where
         Self: Rollback,
@@ -400,6 +516,17 @@ pub trait World: Declared {
     /// Views, `Transient` values and the order of the world's lists do not show. It may change
     /// between releases of this crate, so compare it between peers and do not store it.
     ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, serde::Serialize)] struct Health(i32);
+    /// # world! { struct Game { components: [Health] } }
+    /// let (mut ours, mut theirs) = (Game::default(), Game::default());
+    /// ours.spawn(Health(10));
+    /// theirs.spawn(Health(9));
+    /// assert_ne!(ours.checksum(), theirs.checksum());
+    /// assert!(ours.diff(&theirs).unwrap().to_string().contains("`Health` of entity 0v1"));
+    /// ```
+    ///
     /// # Panics
     /// If the `Serialize` of a value fails.
     #[cfg(feature = "serde")]
@@ -408,11 +535,13 @@ pub trait World: Declared {
     where
         Self: Checksum,
     {
-        lockstep::checksum(self)
+        serial::checksum(self)
     }
 
     /// Where two worlds differ; `None` if their checksums cover the same state. Entities and their
     /// components come first, by index and then by stable name.
+    ///
+    /// See [`checksum`](Self::checksum) for an example.
     ///
     /// # Panics
     /// If the `Serialize` of a value fails.
@@ -422,10 +551,21 @@ pub trait World: Declared {
     where
         Self: Checksum,
     {
-        lockstep::diff(self, other)
+        serial::diff(self, other)
     }
 
     /// All that decides the world's future, for any serde format: `postcard::to_allocvec(&game.save())`.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, serde::Serialize, serde::Deserialize)] struct Health(i32);
+    /// # world! { struct Game { components: [Health] } } let mut game = Game::default();
+    /// let hero = game.spawn(Health(7));
+    /// let bytes = postcard::to_allocvec(&game.save()).unwrap();
+    /// let mut later = Game::default();
+    /// later.load(&mut postcard::Deserializer::from_bytes(&bytes)).unwrap();
+    /// assert_eq!(later.get::<Health>(hero).unwrap().0, 7);
+    /// ```
     #[cfg(feature = "serde")]
     #[must_use]
     fn save(&self) -> Save<'_, Self>
@@ -438,6 +578,8 @@ pub trait World: Declared {
     /// Replaces the state with that of a [`save`](Self::save). No hook runs. Views keep their state,
     /// and are told as after a [`restore`](Self::restore). What the save lacks starts as in a new world.
     ///
+    /// See [`save`](Self::save) for an example.
+    ///
     /// # Errors
     /// A [`LoadError`] with the cause. The world is then untouched.
     #[cfg(feature = "serde")]
@@ -445,7 +587,7 @@ pub trait World: Declared {
     where
         Self: Persist,
     {
-        lockstep::load(self, deserializer, lockstep::refuse_unknown)
+        serial::load(self, deserializer, serial::refuse_unknown)
     }
 
     /// [`load`](Self::load) that passes over the data for which this world has no type or `Local`,
@@ -461,23 +603,35 @@ pub trait World: Declared {
     where
         Self: Persist,
     {
-        lockstep::load(self, deserializer, Ok)
+        serial::load(self, deserializer, Ok)
     }
 
     /// What was added, changed and removed since `reader` last asked. From the first call on, the
     /// world marks writes to every component.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Health(i32);
+    /// # world! { struct Game { components: [Health] } }
+    /// let (mut server, mut client, mut reader) = (Game::default(), Game::default(), ecs::DeltaReader::default());
+    /// let hero = server.spawn(Health(7));
+    /// client.apply_delta(&server.delta(&mut reader)).unwrap();
+    /// assert_eq!(client.get::<Health>(hero).unwrap().0, 7);
+    /// ```
     #[cfg(feature = "serde")]
     #[must_use]
     fn delta(&mut self, reader: &mut DeltaReader<Self>) -> Delta<Self>
     where
         Self: Replicate,
     {
-        lockstep::gather(self, reader)
+        serial::gather(self, reader)
     }
 
     /// Makes this world's entities, ids included, components, edges and resources follow another's.
     /// Change filters and readers see it like any other write, but no hook runs. The deltas of one
     /// reader must come in order; an empty world can start over with the first of any reader.
+    ///
+    /// See [`delta`](Self::delta) for an example.
     ///
     /// # Errors
     /// [`LoadError::OutOfOrder`], or [`LoadError::Inconsistent`] if it follows other deltas than this
@@ -487,14 +641,14 @@ pub trait World: Declared {
     where
         Self: Replicate,
     {
-        lockstep::apply(self, delta)
+        serial::apply(self, delta)
     }
 
     /// Sets how much memory a save, or a reader's deltas together, may ask for beyond their values and
     /// 256 bytes for each of their own. The default is 16 MiB, and writers pad their output to keep to that.
     #[cfg(feature = "serde")]
     fn set_load_allowance(&mut self, bytes: usize) {
-        Core::of_mut(self).replication.allowance = bytes as u64;
+        WorldState::of_mut(self).settings.load_allowance = Some(bytes as u64);
     }
 
     /// A group, named by its members in the listed order.
@@ -503,16 +657,18 @@ pub trait World: Declared {
     where
         Self: HasGroup<M>,
     {
-        Group { core: Core::of(self), id: Self::ID, members: PhantomData }
+        Group { storage: &WorldState::of(self).storage, id: Self::ID, members: PhantomData }
     }
 
     /// A group, to write or sort.
+    ///
+    /// See [`Group`] for an example.
     #[must_use]
     fn group_mut<M: Members>(&mut self) -> GroupMut<'_, M>
     where
         Self: HasGroup<M>,
     {
-        GroupMut { core: Core::of_mut(self), id: Self::ID, members: PhantomData }
+        GroupMut { storage: &mut WorldState::of_mut(self).storage, id: Self::ID, members: PhantomData }
     }
 
     /// A sector, named by its members in the listed order.
@@ -521,62 +677,82 @@ pub trait World: Declared {
     where
         Self: HasSector<M>,
     {
-        Sector { table: &Core::of(self).storage.sectors[Self::ID], members: PhantomData }
+        Sector { table: &WorldState::of(self).storage.sectors()[Self::ID], members: PhantomData }
     }
 
     /// A sector, to compact or pin.
+    ///
+    /// See [`Sector`] for an example.
     #[must_use]
     fn sector_mut<M: Members>(&mut self) -> SectorMut<'_, M>
     where
         Self: HasSector<M>,
     {
-        SectorMut { core: Core::of_mut(self), id: Self::ID, members: PhantomData }
+        SectorMut { state: WorldState::of_mut(self), id: Self::ID, members: PhantomData }
     }
 
     /// Allocates room for the values of `additional` more entities with the components of `B`.
     fn reserve<B: Bundle<Self>>(&mut self, additional: usize) {
-        for &id in super::BundleInfo::of::<Self, B>().ids() {
-            Core::of_mut(self).storage.reserve(id, additional);
+        for &id in BundleInfo::of::<Self, B>().ids() {
+            WorldState::of_mut(self).storage.reserve(id, additional);
         }
     }
 
     /// Frees the memory that the living entities do not need. It changes no checksum and no later id.
     fn shrink_to_fit(&mut self) {
-        Core::of_mut(self).shrink_to_fit();
+        WorldState::of_mut(self).shrink_to_fit();
     }
 
     /// Memory and occupancy per component.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// game.spawn_batch((0..16).map(Health));
+    /// let health = &game.memory().components[0];
+    /// assert_eq!((health.name, health.len, health.occupancy), ("Health", 16, 0.25)); // 16 in a block of 64
+    /// ```
     #[must_use]
     fn memory(&self) -> MemoryReport {
-        Core::of(self).memory()
+        WorldState::of(self).memory()
     }
 
     /// A value that `{:?}` shows as the entity with the names of its components:
     /// `Entity(3v1) {Position, Health}`.
     #[must_use]
     fn inspect(&self, entity: Entity) -> impl fmt::Debug {
-        Core::of(self).inspect(entity)
+        WorldState::of(self).inspect(entity)
     }
 
     /// Chooses the instruction set for this world's systems. A new world uses the widest, unless the
     /// environment variable `ECS_VECTOR_WIDTH` is `baseline`; with any other value but `widest`, making
     /// a world panics.
     fn set_vector_width(&mut self, width: VectorWidth) {
-        Core::of_mut(self).wide = width == VectorWidth::Widest && width::is_available();
+        WorldState::of_mut(self).settings.width = Width::at_most(width);
     }
 
     /// What this world's systems run with: `Baseline` also if the processor has nothing wider.
     #[must_use]
     fn vector_width(&self) -> VectorWidth {
-        if Core::of(self).wide { VectorWidth::Widest } else { VectorWidth::Baseline }
+        WorldState::of(self).settings.width.get()
     }
 
     /// Allows or forbids the use of other threads. A new world allows it. Results do not change.
     fn set_parallel(&mut self, allowed: bool) {
-        Core::of_mut(self).threads = allowed;
+        WorldState::of_mut(self).settings.threads = allowed;
     }
 
     /// A handle through which other threads can queue commands for this world.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); schedule! { Tick { stage update {} } }
+    /// # world! { struct Game { components: [Health], schedules: [Tick] } } let mut game = Game::default();
+    /// let sender = game.command_sender();
+    /// let loader = std::thread::spawn(move || sender.send(|commands| commands.spawn(Health(10))));
+    /// loader.join().unwrap().unwrap();
+    /// game.run::<Tick>();
+    /// assert_eq!(game.len(), 1);
+    /// ```
     #[cfg(feature = "std")]
     #[must_use]
     fn command_sender(&mut self) -> super::CommandSender<Self> {
@@ -585,12 +761,3 @@ pub trait World: Declared {
 }
 
 impl<W: Declared> World for W {}
-
-/// # Safety
-/// If `D` writes, the world is borrowed mutably for as long as the query lives.
-#[inline(always)]
-unsafe fn query_on<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: Stateless>(world: &W) -> Query<'_, D, F> {
-    const { check_query(W::CATALOG, &Access::Query(&[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS])) };
-    // SAFETY: same contract; the data does not alias, and the filter takes no slot.
-    unsafe { Query::new(Selection::new::<W>(&mut Fetch::for_world(Core::of(world)))) }
-}

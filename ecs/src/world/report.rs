@@ -1,8 +1,8 @@
 //! What a world holds, and how much memory that takes.
 
-use super::{Core, Store};
-use crate::Entity;
-use crate::storage::Place;
+use crate::component::Place;
+use crate::entity::Entity;
+use crate::store::{Store, WorldState};
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -43,58 +43,36 @@ impl fmt::Display for MemoryReport {
     }
 }
 
-impl Core {
+impl WorldState {
     fn column_memory(&self, id: usize) -> ComponentMemory {
-        let column = &self.storage.columns[id];
-        let blocks_but =
-            |skip: &dyn Fn(usize) -> u64| column.present.words().filter(|&(at, word)| word != skip(at)).count();
-        let (layout, slots, shared) = match column.info.place {
-            Place::Blocks => ("blocks", blocks_but(&|_| 0) * 64, 0),
-            Place::Group(id) => {
-                let group = &self.storage.groups[id as usize];
-                let loose = blocks_but(&|block| group.members.word(block)) * 64;
-                ("group", group.owners.len() + loose, group.bytes() / group.columns.len())
-            }
-            Place::Sector { id, .. } => {
-                let sector = &self.storage.sectors[id as usize];
-                ("sector", sector.slots(), sector.bytes() / sector.columns.len())
-            }
+        let (column, (slots, bytes)) = (&self.storage.columns()[id], self.storage.slots_and_bytes(id));
+        let layout = match column.info().place {
+            Place::Blocks => "blocks",
+            Place::Group(_) => "group",
+            Place::Sector { .. } => "sector",
         };
-        let values = column.present.bytes() + column.blocks.bytes() + column.packed.bytes() + shared;
-        // SAFETY: the world is borrowed, so no system is running.
-        let tracking = unsafe { column.tracker.bytes() } + column.log.as_ref().map_or(0, |log| log.bytes());
-        let len = column.present.count();
+        let len = column.present().count();
         let occupancy = if slots == 0 { 1.0 } else { len as f32 / slots as f32 };
-        ComponentMemory { name: column.info.name, layout, len, bytes: values + tracking, occupancy }
+        ComponentMemory { name: column.info().name, layout, len, bytes, occupancy }
     }
 
-    pub(crate) fn memory(&self) -> MemoryReport {
-        let mut components: Vec<_> = (0..self.storage.columns.len()).map(|id| self.column_memory(id)).collect();
-        let relations = self.catalog.relations.iter().zip(&self.relations);
+    pub(super) fn memory(&self) -> MemoryReport {
+        let mut components: Vec<_> = (0..self.storage.columns().len()).map(|id| self.column_memory(id)).collect();
         let bytes = components.iter().map(|component| component.bytes).sum::<usize>()
             + self.entities.bytes()
             + self.storage.shared_bytes()
             + self.events.iter().map(|stream| stream.bytes()).sum::<usize>()
-            // SAFETY: each function is its relation's own, and no system is running.
-            + relations.map(|(info, edges)| unsafe { (info.bytes)(edges) }).sum::<usize>();
+            + self.relations.iter().map(|edges| edges.bytes()).sum::<usize>();
         components.truncate(components.len() - 2 * self.relations.len());
         MemoryReport { components, bytes }
     }
 
-    pub(crate) fn shrink_to_fit(&mut self) {
+    pub(super) fn shrink_to_fit(&mut self) {
         self.storage.shrink_to_fit();
         self.entities.shrink_to_fit();
-        let logs = self.storage.columns.iter_mut().filter_map(|column| column.log.as_mut());
-        logs.chain(&mut self.events).for_each(|stream| stream.shrink_to_fit());
-        for (info, edges) in self.catalog.relations.iter().zip(&mut self.relations) {
-            // SAFETY: the function is this relation's own.
-            unsafe { (info.shrink_to_fit)(edges) };
-        }
-        for slot in self.schedules.iter_mut().flat_map(|schedule| &mut schedule.slots) {
-            if let crate::system::Slot::Commands(buffer) | crate::system::Slot::Spawner(buffer) = slot.get_mut() {
-                *buffer = crate::system::CommandBuffer::default();
-            }
-        }
+        self.events.iter_mut().for_each(|stream| stream.shrink_to_fit());
+        self.relations.iter_mut().for_each(|edges| edges.shrink_to_fit());
+        (0..self.schedules.len()).for_each(|schedule| self.drop_commands(schedule));
         self.doomed.shrink_to_fit();
         self.skipped.shrink_to_fit();
     }
@@ -106,8 +84,8 @@ impl Core {
             if !self.entities.contains(entity) {
                 return f.write_str("(dead)");
             }
-            let held = self.storage.columns.iter().filter(|column| column.present.has(entity.slot()));
-            f.debug_set().entries(held.map(|column| unquoted(column.info.name))).finish()
+            let held = self.storage.columns().iter().filter(|column| column.present().has(entity.slot()));
+            f.debug_set().entries(held.map(|column| unquoted(column.info().name))).finish()
         })
     }
 }
@@ -118,12 +96,13 @@ fn unquoted(name: &str) -> impl fmt::Debug {
 
 impl<W> fmt::Debug for Store<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let core = &self.0;
-        let counts = || core.storage.columns.iter().map(|column| (unquoted(column.info.name), column.present.count()));
-        let resources = || core.catalog.resources.iter().map(|info| unquoted(info.name));
-        f.debug_struct(core.catalog.name)
-            .field("tick", &core.tick)
-            .field("entities", &core.entities.len)
+        let state = self.state();
+        let counts =
+            || state.storage.columns().iter().map(|column| (unquoted(column.info().name), column.present().count()));
+        let resources = || state.catalog.resources.iter().map(|info| unquoted(info.name));
+        f.debug_struct(state.catalog.name)
+            .field("tick", &state.tick)
+            .field("entities", &state.entities.len)
             .field("components", &fmt::from_fn(|f| f.debug_map().entries(counts()).finish()))
             .field("resources", &fmt::from_fn(|f| f.debug_list().entries(resources()).finish()))
             .finish()

@@ -1,12 +1,24 @@
 //! A sector and its pins as users see them.
 
-use super::{Core, Members};
-use crate::storage::{PinState, Place, SectorTable};
-use crate::{Entity, Error};
+use crate::entity::{Entity, Error};
+use crate::storage::{Addresses, Members, PinState, SectorTable};
+use crate::store::WorldState;
 use alloc::sync::Arc;
 use core::marker::PhantomData;
 
-/// The records in which the components `M` lie side by side.
+/// The storage of a tuple `M` under `sectors` in [`world!`](crate::world!): one record for each entity that has any
+/// of these components, in which they lie side by side.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Armor(i32);
+/// world! { struct Game { components: [Health, Armor], sectors: [(Health, Armor)] } }
+/// let mut game = Game::default();
+/// let units = game.spawn_batch((0..4).map(|_| (Health(10), Armor(2))));
+/// game.despawn(units[0]).unwrap();
+/// assert_eq!(game.sector::<(Health, Armor)>().fragmentation(), 0.25);
+/// game.sector_mut::<(Health, Armor)>().compact();
+/// assert_eq!(game.sector::<(Health, Armor)>().fragmentation(), 0.0);
+/// ```
 pub struct Sector<'w, M> {
     pub(super) table: &'w SectorTable,
     pub(super) members: PhantomData<fn() -> M>,
@@ -34,8 +46,7 @@ impl<M> Sector<'_, M> {
 
 /// A [`Sector`] that can be compacted and pinned. Compaction marks nothing changed.
 pub struct SectorMut<'w, M> {
-    /// Sector `id` of this core has the members `M`.
-    pub(super) core: &'w mut Core,
+    pub(super) state: &'w mut WorldState,
     pub(super) id: usize,
     /// Invariant, since a supertype of `M` could write values that are no `M`.
     pub(super) members: PhantomData<fn(M) -> M>,
@@ -43,7 +54,7 @@ pub struct SectorMut<'w, M> {
 
 impl<M: Members> SectorMut<'_, M> {
     fn table(&mut self) -> &mut SectorTable {
-        &mut self.core.storage.sectors[self.id]
+        self.state.storage.sector_mut(self.id)
     }
 
     /// Moves records into the holes and frees chunks, in linear time. Pinned records stay in place.
@@ -67,17 +78,11 @@ impl<M: Members> SectorMut<'_, M> {
     /// # Errors
     /// [`Error::Dead`], or [`Error::Missing`] if the entity has no member.
     pub fn pin(&mut self, entity: Entity) -> Result<Pinned<M>, Error> {
-        self.core.entities.check(entity)?;
-        let members = self.table().columns;
-        let (state, record) = self.table().pin(entity.slot()).ok_or_else(|| self.core.absence(entity, members[0]))?;
-        let pointers = M::pointers(|position| match &self.core.storage.columns[members[position]] {
-            column if !column.present.has(entity.slot()) => core::ptr::null_mut(),
-            column => {
-                let Place::Sector { offset, .. } = column.info.place else { unreachable!("a member of a sector") };
-                record.wrapping_add(offset as usize)
-            }
-        });
-        Ok(Pinned { state, entity, pointers })
+        self.state.entities.check(entity)?;
+        let pinned = self.state.storage.pin::<M>(self.id, entity.slot());
+        let (state, addresses) =
+            pinned.ok_or_else(|| self.state.absence(entity, self.state.catalog.sectors[self.id].columns[0]))?;
+        Ok(Pinned { state, entity, addresses })
     }
 }
 
@@ -86,16 +91,21 @@ impl<M: Members> SectorMut<'_, M> {
 /// A member that is removed while pinned is hidden at once, and dropped when the last pin goes,
 /// even if the world is gone by then. `take` refuses it, and `Removed` has no last value for it.
 /// While the entity has another member, inserting it again replaces it in place.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Armor(i32);
+/// # world! { struct Game { components: [Health, Armor], sectors: [(Health, Armor)] } } let mut game = Game::default();
+/// let units = game.spawn_batch((0..4).map(|_| (Health(10), Armor(2))));
+/// let pin = game.sector_mut::<(Health, Armor)>().pin(units[3]).unwrap();
+/// game.despawn(units[0]).unwrap();
+/// game.sector_mut::<(Health, Armor)>().compact();
+/// assert!(std::ptr::eq(pin.pointers().0, game.get::<Health>(units[3]).unwrap()));
+/// ```
 pub struct Pinned<M: Members> {
     state: Arc<PinState>,
     entity: Entity,
-    pointers: M::Pointers,
+    addresses: Addresses<M>,
 }
-
-// SAFETY: no safe method follows the pointers, and the values that a pin may drop are `Send`.
-unsafe impl<M: Members> Send for Pinned<M> {}
-// SAFETY: as above.
-unsafe impl<M: Members> Sync for Pinned<M> {}
 
 impl<M: Members> Pinned<M> {
     /// The entity that was pinned, which may be dead by now.
@@ -110,14 +120,14 @@ impl<M: Members> Pinned<M> {
     /// world is not using the value at that time. A write through one is not marked as a change.
     #[must_use]
     pub fn pointers(&self) -> M::Pointers {
-        self.pointers
+        self.addresses.0
     }
 }
 
 impl<M: Members> Clone for Pinned<M> {
     fn clone(&self) -> Self {
         self.state.acquire();
-        Self { state: Arc::clone(&self.state), ..*self }
+        Self { state: Arc::clone(&self.state), entity: self.entity, addresses: Addresses(self.addresses.0) }
     }
 }
 

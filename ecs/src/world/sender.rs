@@ -1,26 +1,23 @@
 //! Using a world from other threads.
 
-use super::{Core, Declared};
-use crate::system::CommandBuffer;
-use crate::{Commands, Error};
+use crate::entity::Error;
+use crate::store::{CommandBuffer, Declared, WorldState};
+use crate::system::Commands;
 use core::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak};
-
-/// The commands that senders have queued for one world.
-pub(crate) type Inbox = Mutex<CommandBuffer>;
 
 /// Queues commands for a world from any thread. It comes from
 /// [`World::command_sender`](crate::World::command_sender), and can be cloned.
 pub struct CommandSender<W> {
-    inbox: Weak<Inbox>,
+    inbox: Weak<Mutex<CommandBuffer>>,
     world: PhantomData<fn(W) -> W>,
 }
 
 impl<W: Declared> CommandSender<W> {
     pub(crate) fn new(world: &mut W) -> Self {
-        let core = Core::of_mut(world);
-        core.has_chores = true;
-        Self { inbox: Arc::downgrade(core.inbox.get_or_insert_default()), world: PhantomData }
+        let state = WorldState::of_mut(world);
+        state.has_chores = true;
+        Self { inbox: Arc::downgrade(state.inbox.get_or_insert_default()), world: PhantomData }
     }
 
     /// Queues what `queue` asks for as one batch, which is applied whole at the next stage
@@ -31,8 +28,7 @@ impl<W: Declared> CommandSender<W> {
     pub fn send(&self, queue: impl FnOnce(&mut Commands<'_, W>)) -> Result<(), Error> {
         let inbox = self.inbox.upgrade().ok_or(Error::WorldDropped)?;
         let mut batch = CommandBuffer::default();
-        // SAFETY: the batch goes to the inbox of a `W`.
-        queue(&mut unsafe { Commands::new(&mut batch) });
+        queue(&mut Commands::new(&mut batch));
         inbox.lock().unwrap_or_else(PoisonError::into_inner).append(&mut batch);
         Ok(())
     }
@@ -44,18 +40,17 @@ impl<W> Clone for CommandSender<W> {
     }
 }
 
-impl Core {
-    pub(crate) fn apply_inbox(&mut self) {
-        let Some(inbox) = &self.inbox else { return };
-        let mut commands = core::mem::take(&mut *inbox.lock().unwrap_or_else(PoisonError::into_inner));
-        // SAFETY: only senders of this world's type fill its inbox.
-        unsafe { commands.apply(self, "CommandSender") };
-    }
-}
-
 /// A handle to a world that many threads can read, or one can write. Clones share the world.
 ///
 /// A panic in a writer does not poison it, because a world stays usable after a panic.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+/// let shared = ecs::SharedWorld::new(Game::default());
+/// let handle = shared.clone();
+/// let hero = std::thread::spawn(move || handle.write().spawn(Health(10))).join().unwrap();
+/// assert!(shared.read().contains(hero));
+/// ```
 pub struct SharedWorld<W>(Arc<RwLock<W>>);
 
 impl<W: Declared> SharedWorld<W> {

@@ -1,32 +1,10 @@
 //! A steady tick allocates nothing.
 
+use counted_heap::{Counting, account};
 use ecs::prelude::*;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
-thread_local! {
-    /// Per thread, so that the tests which run beside these do not count.
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: it forwards to the system's allocator. The provided `realloc` goes through `alloc`.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: same contract.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static HEAP: Counting = Counting;
 
 #[derive(Component)]
 struct Position(u32);
@@ -84,14 +62,14 @@ world! {
 }
 
 /// The allocations of this thread in 100 ticks.
-fn allocations(game: &mut Game, ids: &[Entity]) -> u64 {
-    let before = ALLOCATIONS.get();
+fn allocations(game: &mut Game, ids: &[Entity]) -> usize {
+    let before = account().allocations;
     for tick in 0..100 {
         game.get_mut::<Health>(ids[tick * 3]).unwrap().0 += 1;
         game.run::<Tick>();
         game.drain::<Faded>().for_each(drop);
     }
-    ALLOCATIONS.get() - before
+    account().allocations - before
 }
 
 #[test]

@@ -118,4 +118,5 @@ fn a_panic_drops_them_for_good() {
 const _: () = {
     const fn is_plain<T: Send + Sync + Unpin + std::panic::RefUnwindSafe>() {}
     is_plain::<Commands<Loose>>();
+    is_plain::<ecs::SchedulePlan>();
 };

@@ -9,7 +9,6 @@ mod evolution;
 mod fields;
 mod formats;
 mod fuzz;
-mod heap;
 mod limits;
 mod namesakes;
 mod refusals;
@@ -19,3 +18,8 @@ mod shrinking;
 mod sim;
 mod versions;
 mod views;
+
+use counted_heap as heap;
+
+#[global_allocator]
+static HEAP: heap::Counting = heap::Counting;

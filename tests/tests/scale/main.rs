@@ -2,6 +2,10 @@
 
 #![cfg(not(miri))]
 
-mod heap;
 mod population;
 mod soak;
+
+use counted_heap as heap;
+
+#[global_allocator]
+static HEAP: heap::Counting = heap::Counting;

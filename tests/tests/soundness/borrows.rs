@@ -108,3 +108,15 @@ fn a_thread_can_read_the_neighbours_of_what_a_query_writes() {
     game.run::<Share>();
     assert_eq!(changes(&mut game), Vec::from_iter((1000..1200).step_by(2)));
 }
+
+#[test]
+fn a_query_and_its_iterators_can_stand_for_shorter_ones() {
+    type Handles<'a> = (Query<'a, &'static Score>, ecs::QueryIter<'a, &'static Score>, ecs::Chunks<'a, &'static Score>);
+    fn shorten<'short, 'long: 'short>(long: Handles<'long>) -> Handles<'short> {
+        long
+    }
+    let game = game();
+    let kept = game.query::<&Score>();
+    let (query, items, chunks) = shorten((game.query(), kept.iter(), kept.chunks()));
+    assert_eq!([items.count(), chunks.map(<[Score]>::len).sum()], [query.count(); 2]);
+}

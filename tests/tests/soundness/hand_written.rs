@@ -18,7 +18,7 @@ impl Formed for Uncopied {
 }
 
 impl<W: 'static> Listable<W> for Uncopied {
-    const REQUIRED: &'static [Requirement<W>] = &[];
+    const REQUIRED: &'static [Requirement] = &[];
 }
 
 /// Claims versions, and keeps none.

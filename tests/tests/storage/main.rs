@@ -26,8 +26,6 @@ mod batches;
 mod capacity;
 mod edge_systems;
 mod groups;
-#[path = "../scale/heap.rs"]
-mod heap;
 mod hierarchy;
 mod hooks;
 mod odd_types;
@@ -39,3 +37,8 @@ mod relations;
 mod required;
 mod sectors;
 mod subsets;
+
+use counted_heap as heap;
+
+#[global_allocator]
+static HEAP: heap::Counting = heap::Counting;

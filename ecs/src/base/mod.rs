@@ -1,0 +1,12 @@
+//! What knows nothing of entities: bitsets, cells, raw memory, threads and compile-time messages.
+
+pub(crate) mod bits;
+pub(crate) mod blocks;
+pub(crate) mod buffer;
+pub(crate) mod cell;
+pub(crate) mod lock;
+pub(crate) mod message;
+#[cfg(feature = "parallel")]
+pub(crate) mod threads;
+pub(crate) mod tuples;
+pub(crate) mod width;

@@ -1,0 +1,89 @@
+//! Copies of values as somebody last saw them. Comparing later, instead of at each write, covers
+//! every write path and needs no destructor.
+
+#![allow(unsafe_code)]
+
+use super::Values;
+use crate::base::bits::Bits;
+use crate::base::blocks::Blocks;
+use crate::component::{OwnedValue, ValueRef, ValueType};
+
+pub(crate) struct PreviousValues {
+    /// Each bit stands for a live copy in `blocks`.
+    present: Bits,
+    blocks: Blocks,
+    of: &'static ValueType,
+}
+
+impl PreviousValues {
+    pub(crate) fn new(of: &'static ValueType) -> Self {
+        Self { present: Bits::default(), blocks: Blocks::new(of.layout()), of }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Option<ValueRef<'_>> {
+        // SAFETY: a present copy is in a block with memory, and only `&mut self` changes it.
+        self.present.has(index).then(|| unsafe { ValueRef::at(self.blocks.slot(index, self.of.size()), self.of) })
+    }
+
+    /// Whether there is a copy for `index` that equals `value` in a part.
+    #[inline]
+    pub(crate) fn matches(&self, index: usize, value: ValueRef<'_>, part: usize) -> bool {
+        self.get(index).is_some_and(|copy| copy.same_part(value, part))
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&mut self, index: usize, value: ValueRef<'_>) {
+        if self.of.needs_drop() {
+            self.remove(index);
+        }
+        // SAFETY: the slot is within its block, and holds nothing that needs a drop.
+        unsafe { value.clone_to(self.blocks.obtain(index / 64).add(index % 64 * self.of.size()), self.of) };
+        self.present.insert(index);
+    }
+
+    /// Records the values at those of the indices that have one.
+    pub(crate) fn record_all<'a>(&mut self, values: impl Values<'a>, indices: impl Iterator<Item = usize>) {
+        indices.for_each(
+            #[inline(always)]
+            |index| _ = values.get(index).map(|value| self.record(index, value)),
+        );
+    }
+
+    pub(crate) fn remove(&mut self, index: usize) {
+        if self.present.has(index) {
+            self.present.remove(index);
+            // SAFETY: the copy was live, and without its bit nothing else drops it.
+            drop(unsafe { OwnedValue::at(self.blocks.slot(index, self.of.size()), self.of) });
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        while let Some(index) = self.of.needs_drop().then(|| self.present.first()).flatten() {
+            self.remove(index);
+        }
+        self.present.clear();
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.clear();
+        for (index, copy) in other.present.indices().filter_map(|index| Some((index, other.get(index)?))) {
+            self.record(index, copy);
+        }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.present.truncate(self.present.used_blocks());
+        self.blocks.shrink_to(self.present.blocks(), self.present.words().map(|(block, _)| block));
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.present.bytes() + self.blocks.bytes()
+    }
+}
+
+impl Drop for PreviousValues {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,150 @@
+//! Handles to a component's value for code that does not know its type.
+
+#![allow(unsafe_code)]
+
+use super::Component;
+use crate::base::buffer::{Buffer, copy_value};
+use crate::base::cell::expect_type;
+use core::alloc::Layout;
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+/// What a type's values take and how they are dropped, cloned and compared.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueType {
+    id: TypeId,
+    layout: Layout,
+    drop: Option<unsafe fn(*mut u8)>,
+    comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Copy)]
+struct Comparison {
+    clone: unsafe fn(*const u8, *mut u8),
+    same_part: unsafe fn(*const u8, *const u8, usize) -> bool,
+}
+
+impl ValueType {
+    pub(super) const fn of<T: Component>() -> Self {
+        // SAFETY: the handles below call these with live values of this type, and `clone` with room for another.
+        let (drop, comparison): (unsafe fn(*mut u8), _) = unsafe {
+            let comparison = Comparison {
+                clone: |from, to| to.cast::<T>().write(T::CLONE.unwrap_unchecked()(&*from.cast())),
+                same_part: |a, b, part| T::same_part(&*a.cast(), &*b.cast(), part),
+            };
+            (|value| value.cast::<T>().drop_in_place(), comparison)
+        };
+        Self {
+            id: TypeId::of::<T>(),
+            layout: Layout::new::<T>(),
+            drop: if core::mem::needs_drop::<T>() { Some(drop) } else { None },
+            comparison: if T::CLONE.is_some() { Some(comparison) } else { None },
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn id(&self) -> TypeId {
+        self.id
+    }
+
+    #[inline(always)]
+    pub(crate) const fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    #[inline(always)]
+    pub(crate) const fn size(&self) -> usize {
+        self.layout.size()
+    }
+
+    pub(crate) fn needs_drop(&self) -> bool {
+        self.drop.is_some()
+    }
+
+    /// The functions for two values, which must both be of this type.
+    #[inline]
+    fn comparison_with(&self, other: &Self) -> Comparison {
+        assert!(core::ptr::eq(self, other) || self.id == other.id, "the values are of one type");
+        self.comparison.expect("a compared component can be cloned")
+    }
+}
+
+/// A shared reference to a component.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueRef<'a> {
+    address: *const u8,
+    of: &'static ValueType,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> ValueRef<'a> {
+    /// # Safety
+    /// For `'a`, a value of this type lives at the address, and nothing writes it.
+    #[inline(always)]
+    pub(crate) unsafe fn at(address: *const u8, of: &'static ValueType) -> Self {
+        Self { address, of, borrow: PhantomData }
+    }
+
+    pub(crate) fn new<T: 'static>(value: &'a T, of: &'static ValueType) -> Self {
+        expect_type::<T>(of.id);
+        Self { address: core::ptr::from_ref(value).cast(), of, borrow: PhantomData }
+    }
+
+    pub(crate) fn typed<T: 'static>(self) -> &'a T {
+        expect_type::<T>(self.of.id);
+        // SAFETY: the value lives for `'a`, and was just found to be a `T`.
+        unsafe { &*self.address.cast() }
+    }
+
+    /// Whether a part is equal in both. Part 0 is the whole value, and tracked fields count from 1.
+    #[inline]
+    pub(crate) fn same_part(self, other: ValueRef<'_>, part: usize) -> bool {
+        // SAFETY: both are live, and `comparison_with` finds them to be of the function's type.
+        unsafe { (self.of.comparison_with(other.of).same_part)(self.address, other.address, part) }
+    }
+
+    /// # Safety
+    /// `slot` is free room for a value of type `of`.
+    #[inline]
+    pub(crate) unsafe fn clone_to(self, slot: *mut u8, of: &ValueType) {
+        // SAFETY: the value is live, and `comparison_with` finds the slot to be for its type.
+        unsafe { (self.of.comparison_with(of).clone)(self.address, slot) }
+    }
+}
+
+/// A component that has left its column, and may still lie there. Dropping this drops it.
+pub(crate) struct OwnedValue {
+    address: *mut u8,
+    of: &'static ValueType,
+    /// Its memory after [`OwnedValue::move_out`].
+    home: Option<Buffer>,
+}
+
+// SAFETY: it is the only owner of a component, and components are `Send`.
+unsafe impl Send for OwnedValue {}
+
+impl OwnedValue {
+    /// # Safety
+    /// A value of this type lives at the address. Nothing else drops it or reuses its memory until the result is
+    /// dropped, forgotten or moved out.
+    #[inline]
+    pub(crate) unsafe fn at(address: *mut u8, of: &'static ValueType) -> Self {
+        Self { address, of, home: None }
+    }
+
+    /// Moves the value to memory of its own.
+    pub(crate) fn move_out(&mut self) {
+        let home = Buffer::new(self.of.layout, 1);
+        // SAFETY: the value is ours to move, and the new buffer has room for one.
+        unsafe { copy_value(self.address, home.start(), self.of.size()) };
+        (self.address, self.home) = (home.start(), Some(home));
+    }
+}
+
+impl Drop for OwnedValue {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the value is ours and of the function's type, and `home` is freed only afterwards.
+        self.of.drop.inspect(|drop| unsafe { drop(self.address) });
+    }
+}

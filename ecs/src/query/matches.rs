@@ -1,0 +1,256 @@
+//! Lists the entities that match, 64 at a time. Every loop and iterator gets its spans from here.
+//! Unsafe code relies on a span having only matches, and on no entity being in two.
+
+#![forbid(unsafe_code)]
+
+use super::{Descent, Matcher, QueryData, QueryFilter, Shortcuts};
+use crate::base::bits::{Level, bit, pop_lowest, run_mask};
+use crate::entity::Entity;
+use crate::storage::{GroupTable, SectorTable, Span};
+use crate::store::WorldState;
+
+/// The entities that a matcher admits, and where to look for them.
+#[derive(Clone, Copy)]
+pub(super) struct Matches<'w, M> {
+    pub(super) matcher: M,
+    pub(super) scope: Scope<'w>,
+}
+
+/// The matches of data `D` and filter `F`.
+pub(super) type MatchesOf<'w, D, F> = Matches<'w, (<D as QueryData>::View<'w>, <F as QueryFilter>::View<'w>)>;
+
+/// The part of [`Matches`] that is the same for every query. Most of it is constant where the query is known.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'w> {
+    pub(super) state: &'w WorldState,
+    /// The group whose rows come first.
+    pub(super) group: Option<&'w GroupTable>,
+    searches: bool,
+    sector: Option<&'w SectorTable>,
+    /// The entity indices to keep to, from and below. With those there is no group.
+    range: Option<(u64, u64)>,
+}
+
+/// The part of a loop that one thread runs. A position counts the group's rows, up to a multiple of 64, and then the
+/// entity indices.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) start: u64,
+    pub(super) end: u64,
+    /// Whether it may start or end within a span.
+    pub(super) cuts_spans: bool,
+}
+
+impl Scope<'_> {
+    /// The position of entity index 0.
+    #[inline(always)]
+    pub(super) fn first_index(&self) -> u64 {
+        self.group.map_or(0, |group| group.owners().len().next_multiple_of(64) as u64)
+    }
+
+    /// Whether it is not kept to a range.
+    #[inline(always)]
+    pub(super) fn is_whole(&self) -> bool {
+        self.range.is_none()
+    }
+
+    /// The positions of all matches.
+    pub(super) fn positions(&self) -> core::ops::Range<u64> {
+        let blocks = if self.searches { self.state.entities.alive.summarized_blocks() } else { 0 };
+        let ((start, end), last) = (self.range.unwrap_or((0, u64::MAX)), self.first_index() / 64 + blocks as u64);
+        start / 64 * 64..end.div_ceil(64).min(last) * 64
+    }
+
+    /// The bits of a word that can be living entities within the range.
+    #[inline(always)]
+    fn allowed<M: Matcher>(&self, level: Level, position: usize) -> u64 {
+        let alive = if M::REQUIRES { u64::MAX } else { self.state.entities.alive.level(level, position) };
+        alive & range_word(self.range, level, position)
+    }
+}
+
+/// The bits of a word at a level that cover some index of the range; all if there is none.
+#[inline(always)]
+fn range_word(range: Option<(u64, u64)>, level: Level, position: usize) -> u64 {
+    let Some((start, end)) = range else { return u64::MAX };
+    let unit = match level {
+        Level::Leaf => 1,
+        Level::Middle => 64,
+        Level::Top => 4096,
+    };
+    bits_between(start / unit, end.div_ceil(unit), position)
+}
+
+#[inline]
+fn bits_between(start: u64, end: u64, position: usize) -> u64 {
+    let within_word = |bit: u64| bit.saturating_sub(position as u64 * 64).min(64) as usize;
+    let (low, high) = (within_word(start), within_word(end));
+    if low < high { run_mask(low, high - low) } else { 0 }
+}
+
+impl<'w> Scope<'w> {
+    #[inline(always)]
+    pub(super) fn new(state: &'w WorldState, Shortcuts { group, searches, sector }: Shortcuts) -> Self {
+        let group = group.map(
+            #[inline(always)]
+            |id| &state.storage.groups()[id],
+        );
+        let sector = sector.map(
+            #[inline(always)]
+            |id| &state.storage.sectors()[id],
+        );
+        Self { state, group, searches, sector, range: None }
+    }
+
+    pub(super) fn within(self, start: u64, end: u64) -> Self {
+        let (low, high) = self.range.unwrap_or((0, u64::MAX));
+        Self { group: None, searches: true, sector: None, range: Some((start.max(low), end.min(high))), ..self }
+    }
+}
+
+impl<'w, M: Matcher> Matches<'w, M> {
+    /// Whether an entity lives at the index and matches.
+    #[inline(always)]
+    pub(super) fn has_index(&self, index: usize) -> bool {
+        match self.scope.sector {
+            Some(sector) => sector.is_whole(index),
+            None => {
+                let block = index / 64;
+                self.matcher.word(Level::Leaf, block) & self.scope.allowed::<M>(Level::Leaf, block) & bit(index) != 0
+            }
+        }
+    }
+
+    /// The spans of a window, or all of them.
+    #[inline(always)]
+    pub(super) fn spans(self, window: Option<Window>) -> Spans<'w, M> {
+        let Self { matcher, scope } = self;
+        let mut rows = if let Some(group) = scope.group { group.owners() } else { &[] };
+        let (mut row_block, mut indices, mut cuts) = (0, None, [None; 2]);
+        if let Some(Window { start, end, cuts_spans }) = window {
+            assert!(cuts_spans || (start | end) % 64 == 0);
+            let row = |position: u64| position.min(rows.len() as u64) as usize;
+            row_block = (start / 64) as usize;
+            rows = rows.get(row(start / 64 * 64)..row(end)).unwrap_or_default();
+            indices = Some((start.saturating_sub(scope.first_index()), end.saturating_sub(scope.first_index())));
+            cuts = if cuts_spans { [Some((start, end)), indices] } else { cuts };
+        }
+        let middle = if let Some((start, _)) = indices { (start / 4096) as usize } else { 0 };
+        let keep = scope.allowed::<M>(Level::Middle, middle) & range_word(indices, Level::Middle, middle);
+        Spans { scope, rows, row_block, descent: Descent::new(matcher, middle, keep), later: 0, indices, cuts }
+    }
+
+    pub(super) fn count(self) -> usize {
+        let mut spans = self.spans(None);
+        let rows = core::mem::take(&mut spans.rows).len();
+        rows + spans.map(|span| span.mask.count_ones() as usize).sum::<usize>()
+    }
+}
+
+/// The rows of the covering group, if any, and then the other matches by ascending index. No entity comes twice.
+#[derive(Clone)]
+pub(super) struct Spans<'w, M> {
+    scope: Scope<'w>,
+    /// The rows that remain, which start at row `64 * row_block`.
+    rows: &'w [Entity],
+    row_block: usize,
+    descent: Descent<M>,
+    /// The bits of a top word that come after the middle word of `descent`, or zero if it has not been read.
+    later: u64,
+    /// The indices of the window.
+    indices: Option<(u64, u64)>,
+    /// The rows and the indices of a window that cuts spans.
+    cuts: [Option<(u64, u64)>; 2],
+}
+
+impl<'w, M: Matcher> Spans<'w, M> {
+    #[inline(always)]
+    pub(super) fn matcher(&self) -> M {
+        self.descent.matcher()
+    }
+
+    #[inline(always)]
+    pub(super) fn next_rows(&mut self) -> Option<Span<'w>> {
+        if self.scope.group.is_none() || self.rows.is_empty() {
+            return None;
+        }
+        let (owners, rest) = self.rows.split_at(self.rows.len().min(64));
+        let mut span = Span::rows(self.row_block, owners);
+        span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
+        (self.rows, self.row_block) = (rest, self.row_block + 1);
+        Some(span)
+    }
+
+    /// Whether there can be a match outside the group's rows.
+    #[inline(always)]
+    pub(super) fn searches(&self) -> bool {
+        self.scope.searches
+    }
+
+    /// The next block below the current middle word, with the matches that are not among the rows. It may have none.
+    #[inline(always)]
+    pub(super) fn next_candidate(&mut self) -> Option<Span<'w>> {
+        let (block, word) = self.descent.next()?;
+        let in_rows = if let Some(group) = self.scope.group { group.members().word(block) } else { 0 };
+        let allowed = self.scope.allowed::<M>(Level::Leaf, block) & range_word(self.cuts[1], Level::Leaf, block);
+        Some(Span::block(block, word & allowed & !in_rows))
+    }
+
+    /// Takes the next blocks that may have a match, as a middle word and its position. It reads summaries only.
+    #[cfg(feature = "parallel")]
+    pub(super) fn next_summary(&mut self) -> Option<(usize, u64)> {
+        while self.scope.searches {
+            if let blocks @ 1.. = self.descent.take_blocks() {
+                return Some((self.descent.middle(), blocks));
+            }
+            self.next_middle()?;
+        }
+        None
+    }
+
+    /// Turns to the next middle word that may have a match.
+    #[inline(always)]
+    pub(super) fn next_middle(&mut self) -> Option<()> {
+        let (mut next, mut end) = (self.descent.middle() + 1, self.scope.state.entities.alive.middles());
+        if let Some((_, last)) = self.indices {
+            end = end.min(last.div_ceil(4096) as usize);
+        }
+        while next < end {
+            // At most once per 4,096 indices, so the way out is laid straight instead.
+            core::hint::cold_path();
+            let top = next / 64;
+            if self.later == 0 {
+                let allowed = self.scope.allowed::<M>(Level::Top, top) & u64::MAX << (next % 64);
+                self.later = self.matcher().word(Level::Top, top) & allowed;
+            }
+            if self.later != 0 {
+                let middle = top * 64 + pop_lowest(&mut self.later);
+                let in_window = range_word(self.indices, Level::Middle, middle);
+                self.descent.turn_to(middle, self.scope.allowed::<M>(Level::Middle, middle) & in_window);
+                return Some(());
+            }
+            next = (top + 1) * 64;
+        }
+        None
+    }
+}
+
+impl<'w, M: Matcher> Iterator for Spans<'w, M> {
+    type Item = Span<'w>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Span<'w>> {
+        if let rows @ Some(_) = self.next_rows() {
+            return rows;
+        }
+        while self.scope.searches {
+            while let Some(span) = self.next_candidate() {
+                if span.mask != 0 {
+                    return Some(span);
+                }
+            }
+            self.next_middle()?;
+        }
+        None
+    }
+}

@@ -1,0 +1,98 @@
+//! The traits through which the macros describe schedules to a world.
+
+#![allow(unsafe_code)]
+
+use super::{Plan, Shape, Stage};
+use crate::base::tuples::for_tuples;
+use crate::store::Declared;
+
+/// A system or a set that can run in a `W`.
+///
+/// # Safety
+/// Every system in `SHAPE` was made for `W`, and the type's `Visit` sees them in the same order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a system nor a set",
+    note = "put `#[system]` on the function, or declare a set with `schedule! {{ set Name {{ .. }} }}`"
+)]
+pub unsafe trait Node<W> {
+    /// Its systems and their order.
+    const SHAPE: Shape;
+}
+
+macro_rules! tuple_node {
+    ($($T:ident $n:tt)*) => {
+        // SAFETY: a tuple's `Visit` sees its members in order.
+        unsafe impl<W, $($T: Node<W>),*> Node<W> for ($($T,)*) {
+            const SHAPE: Shape = Shape::Unordered(&[$($T::SHAPE),*]);
+        }
+    };
+}
+tuple_node!();
+for_tuples!(tuple_node);
+
+/// A schedule that can run in a `W`.
+///
+/// # Safety
+/// As for [`Node`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a schedule",
+    note = "declare one with `schedule! {{ Name {{ stage update {{ .. }} }} }}`, and name systems and sets in its stages"
+)]
+pub unsafe trait Schedule<W> {
+    /// Its stages.
+    const STAGES: &'static [Stage];
+}
+
+/// A world with its schedules and views.
+///
+/// # Safety
+/// Only `world!` implements this. Each plan is at the position of its id, and is the one that [`Runs`] gives.
+pub unsafe trait Scheduled: Declared {
+    #[doc(hidden)]
+    const PLANS: &'static [&'static Plan];
+}
+
+/// A world that lists the schedule or view `S`, and can run it with a `C` lent to it.
+///
+/// ```
+/// # use ecs::prelude::*; schedule! { Tick { stage update {} } }
+/// fn fast_forward(world: &mut impl ecs::Runs<Tick>, ticks: u32) { (0..ticks).for_each(|_| world.run::<Tick>()); }
+/// # world! { struct Game { schedules: [Tick] } } let mut game = Game::default();
+/// fast_forward(&mut game, 60);
+/// assert_eq!(game.current_tick(), 60);
+/// ```
+///
+/// # Safety
+/// Only `world!` implements this.
+#[diagnostic::on_unimplemented(
+    message = "the world `{Self}` does not list the schedule `{S}`",
+    note = "add `{S}` to `schedules: [..]` or `views: [..]` in its `world!`",
+    note = "if `{Self}` is a type parameter, add the bound `{Self}: Runs<{S}>`"
+)]
+pub unsafe trait Runs<S, C = ()>: Declared {
+    #[doc(hidden)]
+    const PLAN: &'static Plan;
+}
+
+/// A world that lists the schedule or view `S`, whatever it must be lent.
+#[diagnostic::on_unimplemented(
+    message = "the world `{Self}` does not list the schedule `{S}`",
+    note = "add `{S}` to `schedules: [..]` or `views: [..]` in its `world!`"
+)]
+pub trait Plans<S>: Declared {
+    /// Its plan.
+    const PLAN: &'static Plan;
+}
+
+/// What a `W` can be lent to run `S`. It lets `run_with::<S>` infer the type.
+pub trait Context<W, S> {
+    /// Runs the schedule.
+    fn run(&mut self, world: &mut W);
+}
+
+impl<W: Runs<S, C>, S, C> Context<W, S> for C {
+    #[inline(always)]
+    fn run(&mut self, world: &mut W) {
+        super::run::<W, S, C>(world, self);
+    }
+}

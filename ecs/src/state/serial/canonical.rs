@@ -1,0 +1,149 @@
+//! A world's state without its accidents: marks that are not handed out yet, stale bits, what only
+//! views need, and the absolute numbers of streams and resources.
+
+use super::names::{Names, Subject};
+use super::record::{Group, History, Last, Name, Relation, Resource, Unread, Vacant};
+use crate::base::cell::Erased;
+use crate::change::Watch;
+use crate::entity::{Allocator, Entity};
+use crate::relation::Side;
+use crate::schedule::Scheduled;
+use crate::store::{Slot, Store, StreamId, WorldState};
+use crate::stream::Stream;
+use alloc::vec::Vec;
+
+/// A world, read as checksums and saves need it. A method that is given a type and an id panics unless they agree.
+#[derive(Clone, Copy)]
+pub(super) struct Canonical<'a> {
+    pub(super) world: &'a WorldState,
+    pub(super) names: &'a Names,
+}
+
+/// The stable names of some components, in alphabetical order.
+pub(super) fn sorted_names(world: &WorldState, ids: &[usize]) -> Vec<Name<'static>> {
+    let mut names: Vec<Name<'_>> = ids.iter().map(|&id| world.catalog.components[id].stable_name.into()).collect();
+    names.sort_unstable();
+    names
+}
+
+impl<'a> Canonical<'a> {
+    pub(super) fn of<W: Scheduled>(store: &'a Store<W>) -> Self {
+        let world = store.state();
+        Self { world, names: world.names.call_once(|| Erased::new(Names::new(world, W::PLANS, false))).get() }
+    }
+
+    pub(super) fn allocator(self) -> &'a Allocator {
+        &self.world.entities.allocator
+    }
+
+    /// `None` if no entity has left anything behind.
+    pub(super) fn vacant(self) -> Option<Vacant> {
+        let packed = self.world.entities.packed_from(self.allocator().used_blocks());
+        let runs = packed
+            .runs(0)
+            .map(|(blocks, all)| (blocks.len() as u32, all[..if all == [all[0]; 64] { 1 } else { 64 }].to_vec()));
+        Some(Vacant { version_floor: self.world.version_floor, runs: runs.collect() })
+            .filter(|it| it.version_floor > 0 || !it.runs.is_empty())
+    }
+
+    pub(super) fn groups(self) -> Vec<Group<'a>> {
+        let shuffled = self.world.storage.groups().iter().filter(|group| !group.owners().is_sorted());
+        let mut groups: Vec<_> = shuffled
+            .map(|group| Group {
+                members: sorted_names(self.world, group.columns()),
+                rows: group.owners().iter().map(|owner| owner.index()).collect(),
+            })
+            .collect();
+        groups.sort_unstable_by(|a, b| a.members.cmp(&b.members));
+        groups
+    }
+
+    /// The non-zero words of the set that a subscriber would see if its system ran now.
+    pub(super) fn pending(self, id: usize, position: usize) -> impl Iterator<Item = (usize, u64)> + 'a {
+        let view = self.world.storage.view(id);
+        let (tracker, subscriber) = (view.column().tracker(), &view.column().tracker().subscribers[position]);
+        let words = view.present().words().map(move |(block, present)| {
+            let word = present & (subscriber.pending.word(block) | tracker.marks(subscriber.watch).word(block));
+            (block, word & !subscriber.unchanged(view.values(), block, word))
+        });
+        words.filter(|&(_, word)| word != 0)
+    }
+
+    /// The copy that a subscriber compares the value at `index` with.
+    pub(super) fn seen<T: 'static>(self, id: usize, position: usize, index: usize) -> Option<&'a T> {
+        Some(self.world.storage.columns()[id].tracker().subscribers[position].previous.as_ref()?.get(index)?.typed())
+    }
+
+    /// The versions and stamps as they will be once all marks are booked.
+    pub(super) fn history(self, id: usize) -> History {
+        let view = self.world.storage.view(id);
+        let (tracker, tracking) = (view.column().tracker(), view.column().info().tracking);
+        let (Some(table), marks) = (&tracker.versions, tracker.marks(Watch::Changed(0))) else {
+            return History::default();
+        };
+        let (parts, mut versions, mut stamps) = (table.parts(), table.versions.clone(), table.stamps.clone());
+        let len = view.present().blocks() * 64 * parts;
+        for (numbers, kept) in [(&mut versions, tracking.versioned), (&mut stamps, tracking.stamped)] {
+            numbers.resize(if kept { len.max(numbers.len()) } else { 0 }, 0);
+        }
+        for index in marks.indices().filter(|&index| view.present().has(index)) {
+            for part in 0..parts {
+                let (version, stamp) = table.read(view.values(), marks, index, part);
+                for (numbers, number) in [(&mut versions, version), (&mut stamps, stamp)] {
+                    if let Some(place) = numbers.get_mut(index * parts + part) {
+                        *place = number;
+                    }
+                }
+            }
+        }
+        for numbers in [&mut versions, &mut stamps] {
+            numbers.truncate(numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1));
+        }
+        History { parts: parts as u32, versions, stamps }
+    }
+
+    fn unread<E: 'static, V>(self, subject: Subject, id: StreamId, item: impl Fn(&'a E) -> V) -> Unread<'a, V> {
+        let Some(stream) = self.world.stream(id) else { return Unread::default() };
+        let Stream { queue, cursors, .. } = stream.get::<Stream<E>>();
+        let readers =
+            self.names.of(subject).iter().map(|it| (it.name.as_str().into(), queue.end() - cursors[it.position].next));
+        let readers: Vec<_> = readers.filter(|&(_, behind)| behind > 0).collect();
+        let needed = readers.iter().map(|&(_, behind)| behind).max().unwrap_or(0).min(queue.items.len() as u64);
+        Unread {
+            readers,
+            items: (0..).zip(queue.items.range(queue.items.len() - needed as usize..).map(item)).collect(),
+        }
+    }
+
+    fn log<E: 'static, V>(self, id: usize, item: impl Fn(&'a E) -> V) -> Unread<'a, V> {
+        self.unread(Subject::Log(id), StreamId::Log(id), item)
+    }
+
+    pub(super) fn removals<T: 'static>(self, id: usize) -> Unread<'a, (Entity, Last<&'a T>)> {
+        self.log(id, |(entity, last): &(Entity, Option<T>)| (*entity, last.as_ref().map_or(Last::Gone, Last::Value)))
+    }
+
+    pub(super) fn events<T: 'static>(self, id: usize) -> Unread<'a, &'a T> {
+        self.unread(Subject::Event(id), StreamId::Event(id), |event| event)
+    }
+
+    pub(super) fn relation<T: 'static>(self, id: usize) -> Relation<'a, &'a T> {
+        let marker = |side| self.world.catalog.marker(id, side);
+        let edges = self.world.edges::<T>(id);
+        let edge = |at: usize| (edges.graph.edges[at].source, edges.graph.edges[at].target, edges.payload(at));
+        Relation {
+            edges: edges.by_age().into_iter().map(edge).collect(),
+            added: self.log(marker(Side::Source), |&ends: &(Entity, Entity)| ends),
+            removed: self.log(marker(Side::Target), |it: &(Entity, Entity, T)| (it.0, it.1, &it.2)),
+        }
+    }
+
+    pub(super) fn resource<T: 'static>(self, id: usize) -> Resource<'a, &'a T> {
+        let cell = &self.world.resources[id];
+        let seen = self.names.of(Subject::Resource(id)).iter().filter(|user| {
+            let slot = &*self.world.schedules[user.schedule].slots[user.position];
+            matches!(slot, Slot::Seen { version, .. } if *version == cell.version())
+        });
+        Resource { value: cell.value().get(), seen_by: seen.map(|user| user.name.as_str().into()).collect() }
+    }
+}

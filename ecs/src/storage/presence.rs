@@ -1,0 +1,245 @@
+//! Moves values into and out of any layout, and keeps the presence bits true to them.
+
+#![allow(unsafe_code)]
+
+use super::{GroupTable, NO_ROW, SectorTable, Site, Storage};
+use crate::base::bits::{bit, ones};
+use crate::component::{OwnedValue, Place};
+use crate::entity::Entity;
+
+impl Storage {
+    /// Which of 64 columns from `64 * word` on have a value in a block. `stride` is that of the storage, for the
+    /// caller to pass as a constant.
+    #[inline(always)]
+    pub(crate) fn columns_in(&self, block: usize, word: usize, stride: usize) -> u64 {
+        self.columns_by_block.get(block * stride + word).copied().unwrap_or(0)
+    }
+
+    /// Gives a block memory in a column of the default layout, and returns its start.
+    #[inline(always)]
+    pub(crate) fn obtain_block(&mut self, id: usize, block: usize) -> *mut u8 {
+        self.columns[id].blocks.obtain(block)
+    }
+
+    /// The start of a block in a column of the default layout.
+    ///
+    /// # Safety
+    /// Column `id` has some value in the block.
+    #[inline(always)]
+    pub(crate) unsafe fn block_in_use(&self, id: usize, block: usize) -> *mut u8 {
+        // SAFETY: a column with a value in the block exists, and has memory for it.
+        unsafe { self.columns.get_unchecked(id).blocks.start(block) }
+    }
+
+    /// Sets presence bits in columns of the default layout, gives the block memory, and marks the values inserted.
+    ///
+    /// # Safety
+    /// The ids and `stride` are of this storage. `mask` is not zero, and its slots are filled before any use.
+    #[inline(always)]
+    pub(crate) unsafe fn occupy_all(&mut self, ids: &[usize], stride: usize, block: usize, mask: u64) {
+        let has_all = |words: &[u64]| ids.iter().fold(true, |all, &id| all & (words[id / 64] & bit(id) != 0));
+        let is_open = self.columns_by_block.get(block * stride..(block + 1) * stride).is_some_and(has_all);
+        if !is_open {
+            core::hint::cold_path();
+            self.open_blocks(ids, block, mask);
+        }
+        // SAFETY: the caller bounds the ids, and each of these columns has a value in the block.
+        unsafe {
+            let columns = &mut *self.columns;
+            if is_open {
+                ids.iter().for_each(|&id| columns.get_unchecked_mut(id).present.add_to_open(block, mask));
+            }
+            if ids.iter().fold(false, |any, &id| any | columns.get_unchecked(id).tracker.tracks_insertions()) {
+                ids.iter().for_each(|&id| columns.get_unchecked_mut(id).tracker.mark_inserted(block, mask));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn open_blocks(&mut self, ids: &[usize], block: usize, mask: u64) {
+        self.cover(block + 1);
+        for &id in ids {
+            let column = &mut self.columns[id];
+            column.grow(block + 1);
+            if matches!(column.info.place, Place::Blocks) {
+                column.blocks.obtain(block);
+            }
+        }
+        // Only now, when nothing can fail, since the values are not written yet.
+        for &id in ids {
+            self.columns_by_block[block * self.stride + id / 64] |= bit(id);
+            self.columns[id].present.add(block, mask);
+        }
+    }
+
+    /// Clears the presence bits of values that were moved out or need no drop.
+    ///
+    /// # Safety
+    /// Column `id` has some value in the block.
+    #[inline(always)]
+    pub(super) unsafe fn vacate(&mut self, id: usize, block: usize, mask: u64) {
+        // SAFETY: a column with a value in the block exists and has room for it.
+        if unsafe { self.columns.get_unchecked_mut(id).present.clear_leaf(block, mask) } {
+            self.close_block(id, block);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn close_block(&mut self, id: usize, block: usize) {
+        self.columns[id].present.subtract(block, 0);
+        self.columns_by_block[block * self.stride + id / 64] &= !bit(id);
+    }
+
+    /// Removes the values of `mask` in a block from a column of the default layout. It drops none, and tells nobody.
+    #[inline(always)]
+    pub(crate) fn remove_plain(&mut self, id: usize, block: usize, mask: u64) {
+        assert!(self.columns[id].info.place == Place::Blocks, "rows and records must be given up one by one");
+        if self.columns[id].present.word(block) != 0 {
+            // SAFETY: the column was just seen to have a value in the block.
+            unsafe { self.vacate(id, block, mask) }
+        }
+    }
+
+    /// Removes an entity's values from those of 64 columns that need nothing else done, as [`Storage::columns_in`]
+    /// counts them. Returns the others in which it has a value.
+    #[inline(always)]
+    pub(crate) fn remove_plain_values(&mut self, index: usize, word: usize, stride: usize) -> u64 {
+        let (block, listed, mut others) = (index / 64, self.columns_in(index / 64, word, stride), 0);
+        assert!(listed == 0 || stride == self.stride && word < stride);
+        for position in ones(listed) {
+            let id = word * 64 + position;
+            // SAFETY: the column has a value in the block, or it would not be listed for it.
+            unsafe {
+                let column = self.columns.get_unchecked(id);
+                if column.is_plain {
+                    self.vacate(id, block, bit(index));
+                } else if column.present.word_unchecked(block) & bit(index) != 0 {
+                    others |= bit(position);
+                }
+            }
+        }
+        others
+    }
+
+    /// Stores a value. Returns the one that a pin still kept in its place, for the caller to drop.
+    ///
+    /// # Safety
+    /// The site is of this storage, holds `T`, and has no value at the entity's index.
+    #[inline(always)]
+    pub(super) unsafe fn put<T>(&mut self, site: Site, entity: Entity, value: T) -> Option<T> {
+        let (id, index) = (site.id, entity.slot());
+        let mut displaced = None;
+        // SAFETY: each arm yields the free slot that `locate` will find for this entity. The bit is set beside
+        // the write, with nothing between that can fail.
+        unsafe {
+            let occupy = |storage: &mut Self| {
+                if !storage.columns.get_unchecked_mut(id).present.add_to_occupied(index / 64, bit(index)) {
+                    core::hint::cold_path();
+                    storage.open_blocks(&[id], index / 64, bit(index));
+                }
+            };
+            let slot: *mut T = match site.place {
+                Place::Blocks => {
+                    occupy(self);
+                    self.columns.get_unchecked(id).blocks.slot(index, size_of::<T>()).cast()
+                }
+                Place::Group(group) => {
+                    let lacking =
+                        |&member: &usize| member != id && !self.columns.get_unchecked(member).present.has(index);
+                    if site.members.iter().any(lacking) {
+                        self.columns.get_unchecked_mut(id).blocks.obtain(index / 64).cast::<T>().add(index % 64)
+                    } else {
+                        self.groups.get_unchecked_mut(group as usize).join(&mut self.columns, site, entity).cast()
+                    }
+                }
+                Place::Sector { id: sector, offset, .. } => {
+                    let sector = &mut self.sectors[sector as usize];
+                    let slot = sector.obtain(index).add(offset as usize).cast::<T>();
+                    displaced = sector.pin_state(index).is_some_and(|pin| pin.disown(id)).then(|| slot.read());
+                    slot
+                }
+            };
+            slot.write(value);
+            if !matches!(site.place, Place::Blocks) {
+                occupy(self);
+            }
+        }
+        if let Place::Sector { id: sector, .. } = site.place {
+            let is_whole = site.members.iter().all(|&member| self.columns[member].present.has(index));
+            self.sectors[sector as usize].set_whole(index, is_whole);
+        }
+        displaced
+    }
+
+    /// Removes a value and returns it, unless a pin takes it over.
+    ///
+    /// # Safety
+    /// The site is of this storage, holds `T`, and has a value at `index`, whose address is `slot`.
+    #[inline(always)]
+    pub(super) unsafe fn take<T>(&mut self, site: Site, index: usize, slot: *mut T) -> Option<T> {
+        let Site { id, place, .. } = site;
+        // SAFETY: the value is moved out, and its bit cleared without any code between that can panic. A group's
+        // row then lacks that member alone, as `leave` expects.
+        let value = unsafe {
+            let value = if self.leave_to_pin(id, place, index, slot.cast()) { None } else { Some(slot.read()) };
+            self.vacate(id, index / 64, bit(index));
+            if let Place::Group(group) = place
+                && let group = self.groups.get_unchecked_mut(group as usize)
+                && group.row(index) != NO_ROW
+            {
+                group.leave(&mut self.columns, site, index);
+            }
+            value
+        };
+        if let Place::Sector { id: sector, .. } = place {
+            let sector = &mut self.sectors[sector as usize];
+            sector.set_whole(index, false);
+            if !site.members.iter().any(|&member| self.columns[member].present.has(index)) {
+                sector.erase(index);
+            }
+        }
+        value
+    }
+
+    /// # Safety
+    /// `value` is the live value of column `id` at `index`. On `true` the caller forgets it.
+    #[inline(always)]
+    unsafe fn leave_to_pin(&self, id: usize, place: Place, index: usize, value: *mut u8) -> bool {
+        let Place::Sector { id: sector, .. } = place else { return false };
+        let (pin, of) = (self.sectors[sector as usize].pin_state(index), &self.columns[id].info.value);
+        // SAFETY: the caller gives the value up, and a record is not reused while it is pinned.
+        pin.is_some_and(|pin| pin.adopt(id, || of.needs_drop().then(|| unsafe { OwnedValue::at(value, of) })))
+    }
+
+    /// Drops every value and keeps the memory. If one `Drop` panics, the rest are still dropped.
+    ///
+    /// This relies on `present` and the row tables alone, so it also cleans up after a failed copy.
+    pub(crate) fn clear(&mut self) {
+        let mut on_panic = scopeguard::guard(&mut *self, Self::clear);
+        (0..on_panic.columns.len()).for_each(|id| on_panic.drop_values(id));
+        scopeguard::ScopeGuard::into_inner(on_panic);
+        self.groups.iter_mut().for_each(GroupTable::clear);
+        self.sectors.iter_mut().for_each(SectorTable::clear);
+        self.columns_by_block.clear();
+    }
+
+    fn drop_values(&mut self, id: usize) {
+        let info = self.columns[id].info;
+        while let Some((block, word)) =
+            info.value.needs_drop().then(|| self.columns[id].present.words().next()).flatten()
+        {
+            for index in ones(word).map(|bit| block * 64 + bit) {
+                // SAFETY: the value is present, and its bit is cleared before it is dropped.
+                unsafe {
+                    let value = self.view(id).locate(index, info.value.size());
+                    self.columns[id].present.remove(index);
+                    if !self.leave_to_pin(id, info.place, index, value) {
+                        drop(OwnedValue::at(value, &info.value));
+                    }
+                }
+            }
+        }
+        self.columns[id].present.clear();
+    }
+}

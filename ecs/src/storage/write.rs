@@ -1,0 +1,279 @@
+//! The one way from a write to those who follow changes.
+//!
+//! Whoever writes calls [`ColumnView::begin_writing`], and then [`ColumnView::mark`] for what it wrote or hands out
+//! a [`Mut`] that does so. Filters, versions and deltas get those marks from the column's tracker, and from nowhere
+//! else. With the storage to oneself, [`ColumnMut`] does all this.
+
+#![allow(unsafe_code)]
+
+use super::{ColumnRef, ColumnValues, ColumnView, GroupTable, Site, Span, Storage};
+use crate::base::bits::{Marks, bit, ones};
+use crate::base::cell::expect_type;
+use crate::change::{Mut, Tracker, VersionTable, Watch};
+use crate::component::{Component, Place};
+use crate::entity::Entity;
+use crate::stream::Stream;
+use core::cell::Cell;
+use core::marker::PhantomData;
+
+/// The methods for a shared storage. `shared` says that other systems or threads are running.
+///
+/// The planner never lets a writer of a component overlap with one of its subscribers. So while a subscriber
+/// looks there are no new marks, and handing them out again touches nothing.
+impl<'w> ColumnView<'w> {
+    /// Hands the marks so far to the versions and the subscribers.
+    ///
+    /// # Safety
+    /// Nothing writes the component meanwhile, and no subscriber's look began before the last write.
+    #[inline]
+    pub(crate) unsafe fn hand_out(self, shared: bool) {
+        let hand_out = |tracker: &mut Tracker| tracker.hand_out(self.values(), None);
+        // SAFETY: only writers make marks, so if there are any, all who use the tracker are starting and come here.
+        unsafe { self.column().tracker.catch_up(shared, Tracker::has_marks, hand_out) }
+    }
+
+    /// Books the earlier writes, so that those that follow get a version of their own.
+    ///
+    /// # Safety
+    /// The caller may write the component, and has not begun to.
+    #[inline]
+    pub(crate) unsafe fn begin_writing(self, shared: bool) {
+        if self.column().info.tracking.has_history() {
+            // SAFETY: a writer of a component with versions overlaps with no other writer or subscriber. Its own system
+            // fetches everything before it writes, so a look that it has begun has left no marks.
+            unsafe { self.hand_out(shared) }
+        }
+    }
+
+    #[inline(always)]
+    fn marks(self) -> &'w Marks {
+        self.column().tracker.marks(Watch::Changed(0))
+    }
+
+    /// False if nothing follows the writes, so that marking does nothing.
+    #[inline(always)]
+    pub(crate) fn is_tracked(self) -> bool {
+        self.marks().blocks() != 0
+    }
+
+    /// Marks the values of `mask` in a block as written. A `mask` of zero prepares it for [`Self::marked_word`].
+    ///
+    /// # Safety
+    /// The caller may write the component. Other threads mark the column only if all of them say `shared`.
+    #[inline(always)]
+    pub(crate) unsafe fn mark(self, block: usize, mask: u64, shared: bool) {
+        // SAFETY: beside a writer, only other writers use the marks.
+        unsafe {
+            match shared {
+                #[cfg(feature = "parallel")]
+                true => self.marks().mark_shared(block, mask),
+                _ => _ = self.marks().mark(block, mask),
+            }
+        }
+    }
+
+    /// [`Self::mark`] for the first `spans` spans of a group's rows: word by word if that is all of them.
+    ///
+    /// # Safety
+    /// As there.
+    #[inline]
+    pub(crate) unsafe fn mark_rows(self, group: &GroupTable, spans: usize, shared: bool) {
+        // SAFETY: the caller may mark any block.
+        let mark = |(block, mask)| unsafe { self.mark(block, mask, shared) };
+        if self.is_tracked() {
+            match group.owners().get(..spans.saturating_mul(64)).filter(|some| some.len() < group.owners().len()) {
+                Some(some) => some.iter().map(|owner| (owner.slot() / 64, bit(owner.slot()))).for_each(mark),
+                None => group.members().words().for_each(mark),
+            }
+        }
+    }
+
+    /// [`Self::mark`] for the entities of a span.
+    ///
+    /// # Safety
+    /// As there.
+    #[inline(always)]
+    pub(crate) unsafe fn mark_span(self, span: Span<'_>, shared: bool) {
+        // SAFETY: the caller may mark any block.
+        unsafe {
+            match span.owners {
+                _ if !self.is_tracked() || span.mask == 0 => {}
+                None => self.mark(span.block, span.mask, shared),
+                Some(_) => {
+                    ones(span.mask).map(|row| span.index(row)).for_each(|at| self.mark(at / 64, bit(at), shared))
+                }
+            }
+        }
+    }
+
+    /// The word of a block's marks, for a [`Mut`]. What is added to it counts only if the block was prepared.
+    ///
+    /// # Safety
+    /// As for [`Self::mark`] without `shared`, while the word is in use.
+    #[inline(always)]
+    pub(crate) unsafe fn marked_word(self, block: usize) -> Option<&'w Cell<u64>> {
+        // SAFETY: no other thread marks the column, and a `Cell` stays on this one.
+        unsafe { self.marks().marked_word(block) }
+    }
+
+    /// Starts a subscriber's look, and gives what has changed for it.
+    ///
+    /// # Safety
+    /// The subscriber is the caller's, and nothing writes the component until the look ends but the caller.
+    pub(crate) unsafe fn begin_look(self, position: usize, shared: bool) -> &'w Marks {
+        // SAFETY: writers are away. With the marks handed out, nobody else touches this subscriber.
+        unsafe {
+            self.hand_out(shared);
+            let subscriber = self.column().tracker.subscribers[position].write();
+            subscriber.begin(self.values());
+            &subscriber.pending
+        }
+    }
+
+    /// Ends the look, and keeps the writes of the subscriber's own system from it.
+    ///
+    /// # Safety
+    /// As for [`Self::begin_look`], whose result is no longer in use, nor is any query of that system.
+    pub(crate) unsafe fn end_look(self, position: usize) {
+        // SAFETY: the subscriber is the caller's. A system that writes the component and subscribes to it overlaps
+        // with no other that uses the tracker.
+        unsafe {
+            let subscriber = self.column().tracker.subscribers[position].write();
+            subscriber.end(self.values());
+            if let writer @ Some(_) = subscriber.writer {
+                self.column().tracker.write().hand_out(self.values(), writer);
+            }
+        }
+    }
+}
+
+impl Storage {
+    /// A column's tracker to change, beside its values.
+    pub(crate) fn tracker_mut(&mut self, id: usize) -> (&mut Tracker, ColumnValues<'_>) {
+        // SAFETY: the storage is borrowed mutably, and the values reach no tracker.
+        (unsafe { self.columns[id].tracker.write() }, self.view(id).values())
+    }
+
+    /// Hands a column's marks to its versions and subscribers.
+    pub(crate) fn hand_out(&mut self, id: usize) {
+        let (tracker, values) = self.tracker_mut(id);
+        tracker.hand_out(values, None);
+    }
+
+    /// The versions and stamps of a column that keeps either, with all marks so far booked.
+    pub(crate) fn book_versions(&mut self, id: usize) -> &mut VersionTable {
+        self.hand_out(id);
+        self.columns[id].tracker.versions.as_mut().expect("the column keeps versions or stamps")
+    }
+
+    /// # Panics
+    /// If the column holds another type.
+    #[inline(always)]
+    pub(crate) fn column_mut<T: Component>(&mut self, id: usize) -> ColumnMut<'_, T> {
+        expect_type::<T>(self.layouts.components[id].value.id());
+        ColumnMut { site: self.layouts.site(id), storage: self, of: PhantomData }
+    }
+
+    /// [`Storage::column_mut`] without checks.
+    ///
+    /// # Safety
+    /// The site is of this storage's layouts, and holds `T`.
+    #[inline(always)]
+    pub(crate) unsafe fn column_mut_at<T: Component>(&mut self, site: Site) -> ColumnMut<'_, T> {
+        ColumnMut { storage: self, site, of: PhantomData }
+    }
+}
+
+/// A column of `T` to write. It marks and logs what it does; hooks are the caller's business.
+pub(crate) struct ColumnMut<'w, T> {
+    storage: &'w mut Storage,
+    site: Site,
+    of: PhantomData<&'w mut T>,
+}
+
+/// What an insertion did.
+pub(crate) enum Inserted<T> {
+    /// The entity had no value. It holds one that a pin had kept in the place, for the caller to drop.
+    Added(Option<T>),
+    Replaced(T),
+}
+
+impl<'w, T: Component> ColumnMut<'w, T> {
+    #[inline(always)]
+    pub(crate) fn as_ref(&self) -> ColumnRef<'_, T> {
+        // SAFETY: both ways to make this handle establish what the site holds.
+        unsafe { self.storage.view_at(self.site).typed() }
+    }
+
+    /// The address of a value that is about to be written or removed, whose last write is booked first.
+    #[inline(always)]
+    fn begin_writing(&mut self, index: usize) -> Option<*mut T> {
+        let view = self.as_ref().view();
+        if const { T::TRACKING.has_history() } && view.marks().has(index) {
+            self.storage.hand_out(self.site.id);
+        }
+        self.as_ref().address(index)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_mut(mut self, index: usize) -> Option<Mut<'w, T>> {
+        let value = self.begin_writing(index)?;
+        // SAFETY: the value is live, and the guard takes over the mutable borrow of the whole storage.
+        unsafe {
+            let view = Storage::view_at(self.storage, self.site);
+            Some(Mut::marking(&mut *value, view.marks().mark(index / 64, 0), bit(index)))
+        }
+    }
+
+    /// Overwrites the value at `index` and returns the old one, or gives `value` back if there is none.
+    #[inline(always)]
+    pub(crate) fn replace(&mut self, index: usize, value: T) -> Result<T, T> {
+        let Some(slot) = self.begin_writing(index) else { return Err(value) };
+        // SAFETY: the value is live, and the whole storage is borrowed mutably.
+        unsafe {
+            let (column, old) = (self.as_ref().view(), slot.replace(value));
+            column.mark(index / 64, bit(index), false);
+            Ok(old)
+        }
+    }
+
+    /// Adds or overwrites the value of an entity.
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, entity: Entity, value: T) -> Inserted<T> {
+        let index = entity.slot();
+        match self.replace(index, value) {
+            Ok(old) => Inserted::Replaced(old),
+            // SAFETY: the site is of this storage, holds `T`, and was just found to have no value there.
+            Err(value) => unsafe {
+                let displaced = self.storage.put(self.site, entity, value);
+                self.storage.columns.get_unchecked_mut(self.site.id).tracker.mark_inserted(index / 64, bit(index));
+                Inserted::Added(displaced)
+            },
+        }
+    }
+
+    /// Whether a pin would keep the value at `index` if it were removed.
+    #[inline(always)]
+    pub(crate) fn is_pinned(&self, index: usize) -> bool {
+        let Place::Sector { id, .. } = self.site.place else { return false };
+        self.storage.sectors[id as usize].pin_state(index).is_some_and(|pin| pin.is_held())
+    }
+
+    /// Removes the value of an entity, if it has one. The log gets it, or else the caller if it `keeps` it.
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, entity: Entity, keeps: bool) -> Option<T> {
+        let (id, index) = (self.site.id, entity.slot());
+        let slot = self.begin_writing(index)?;
+        if const { T::TRACKING.compare || T::TRACKING.fields > 0 } {
+            self.storage.columns[id].tracker.forget_copies(index);
+        }
+        // SAFETY: the site is of this storage and holds `T`, and `slot` is the address of its value.
+        let (value, column) =
+            unsafe { (self.storage.take(self.site, index, slot), self.storage.columns.get_unchecked_mut(id)) };
+        let (kept, last) = if keeps { (value, None) } else { (None, value) };
+        if let Some(log) = &mut column.log {
+            log.get_mut::<Stream<(Entity, Option<T>)>>().push((entity, last));
+        }
+        kept
+    }
+}

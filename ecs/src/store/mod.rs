@@ -1,0 +1,45 @@
+//! All the state of one world, and the calls that change which entities, components and edges exist.
+//!
+//! [`WorldState`] is the same for every world type, and checks the type behind each id that it is given.
+//! [`Store<W>`](Store) is the state of a `W`. Its ids are constants, so it needs no checks.
+
+mod access;
+mod batch;
+mod block_writer;
+mod bundle;
+mod catalog;
+mod commands;
+mod conflicts;
+mod declared;
+mod edges;
+mod hook;
+mod insertion;
+mod module;
+mod namesakes;
+mod removal;
+mod resource;
+mod slots;
+mod state;
+mod typed;
+mod visit;
+
+pub(crate) use access::Use;
+pub use access::{Access, Kind};
+pub(crate) use bundle::BundleInfo;
+pub use bundle::{Bundle, Parts, Sink};
+pub use catalog::{Catalog, ComponentEntry, DefaultResource, EventInfo, First, Listable, Placed};
+pub use catalog::{RelationInfo, Requirement, ResourceInfo};
+pub(crate) use commands::{Command, CommandName};
+pub use commands::{CommandBuffer, SkippedCommand};
+pub(crate) use conflicts::{Clash, check_query, check_uses, clash};
+pub use declared::{Declared, Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
+pub(crate) use edges::Marker;
+pub use hook::{Hook, Hooks};
+pub use module::{Module, Nth, confirm};
+pub use resource::{Res, ResMut};
+pub(crate) use resource::{ResourceCell, pointer_like};
+pub(crate) use slots::{LocalSlot, ScheduleState, Slot};
+pub(crate) use state::{StreamId, WorldState};
+pub use typed::Store;
+pub(crate) use visit::{Lends, NeedsContext, NeedsLocal, Visitor, visit};
+pub use visit::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};

@@ -1,0 +1,180 @@
+//! Pairs each parameter with what it touches in a world, and borrows that from a world which systems share.
+
+#![allow(unsafe_code)]
+
+use super::values::{HeldRes, HeldResMut};
+use super::{Commands, Ctx, History, Local, Param, Spawner};
+use crate::base::cell::{Erased, Unshared};
+use crate::base::tuples::for_tuples;
+use crate::component::{Component, Tracked};
+use crate::entity::{Entities, Entity};
+use crate::query::{Fetch, HasData, HasFilter, Query, QueryData, QueryFilter};
+use crate::relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
+use crate::store::{
+    Access, BundleInfo, Declared, Has, HasEvent, HasRelation, HasResource, Kind, Res, ResMut, Slot, StreamId,
+};
+use crate::stream::{EventReader, EventWriter, Reading, Removed, Stream};
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+/// A world that lists all that `P` names.
+///
+/// # Safety
+/// `hold` reaches only what `ACCESS` declares, and the context only as the type that [`Param::Needs`] asks to be lent.
+#[diagnostic::on_unimplemented(
+    message = "the world `{Self}` cannot provide `{P}`",
+    note = "`Commands<W>` and `Spawner<W>` must name the world that runs the system; in a library, add a type parameter `W`"
+)]
+pub unsafe trait HasParam<P: Param>: Sized {
+    /// What the parameter touches.
+    const ACCESS: Access;
+
+    /// Takes the slots that `ACCESS` implies.
+    ///
+    /// # Safety
+    /// `fetch` is at this parameter's slots, in a system whose accesses went into the plan. `context` is what the run
+    /// was lent.
+    unsafe fn hold<'w>(fetch: &mut Fetch<'w, Self>, context: *mut ()) -> P::Held<'w>;
+}
+
+macro_rules! has_param {
+    ($([$($generics:tt)*] $param:ty: $access:expr, |$fetch:ident, $context:tt| $held:expr;)*) => {$(
+        // SAFETY: each row below has its access beside what it borrows.
+        #[allow(clippy::extra_unused_lifetimes)]
+        unsafe impl<'p, $($generics)*> HasParam<$param> for W {
+            const ACCESS: Access = $access;
+
+            #[inline(always)]
+            unsafe fn hold<'w>($fetch: &mut Fetch<'w, W>, $context: *mut ()) -> <$param as Param>::Held<'w> {
+                $held
+            }
+        }
+    )*};
+}
+
+has_param! {
+    [W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter] Query<'p, D, F>:
+        Access::Query(&[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS]),
+        // SAFETY: the plan gives the access, and lets no other writer of its columns overlap.
+        |fetch, _| unsafe { Query::fetch(fetch) };
+
+    [W: Has<T::Component>, T: Tracked] History<'p, T>: Access::One(Kind::History, <W as Has<T::Component>>::ID), |fetch, _| {
+        // SAFETY: the plan keeps writers away, so after this there are no marks to hand out.
+        unsafe { fetch.store.view::<T::Component>().hand_out(fetch.shared) };
+        History::new(fetch.store)
+    };
+
+    [W: HasResource<R>, R: 'static] Res<'p, R>: Access::One(Kind::ReadResource, <W as HasResource<R>>::ID), |fetch, _| {
+        HeldRes::new(fetch.store.resource(), fetch.store.state().resources[W::ID].version(), seen(fetch))
+    };
+
+    [W: HasResource<R>, R: 'static] ResMut<'p, R>: Access::One(Kind::WriteResource, <W as HasResource<R>>::ID), |fetch, _| {
+        // SAFETY: the plan keeps all others from the cell, which `HasResource` says holds an `R`.
+        unsafe {
+            let cell = fetch.store.state().resources[W::ID].write();
+            HeldResMut::new(cell.version(), cell.write_as(|value| value.get_unchecked_mut()), seen(fetch))
+        }
+    };
+
+    [W, T: Default + Send + 'static] Local<'p, T>:
+        Access::One(Kind::Local(|| Erased::new(Unshared::new(T::default()))), 0),
+        |fetch, _| match fetch.next_slot() {
+            Slot::Local(Some(value)) => value.get_mut::<Unshared<T>>().get_mut(),
+            _ => wrong_slot(),
+        };
+
+    [W, T: 'static] Ctx<'p, T>: Access::One(Kind::Context, 0),
+        // SAFETY: `Runs<S, C>` holds only if each `Ctx` of the schedule is of `C`, and its system runs alone.
+        |_fetch, context| unsafe { &mut *context.cast() };
+
+    [W: Declared] Commands<'p, W>: Access::One(Kind::Commands, 0), |fetch, _| match fetch.next_slot() {
+        Slot::Commands(buffer) => (buffer, 0),
+        _ => wrong_slot(),
+    };
+
+    [W: Declared] Spawner<'p, W>: Access::One(Kind::Spawner, 0), |fetch, _| match fetch.next_slot() {
+        Slot::Spawner(buffer) => (buffer, IdSource(&fetch.store.state().entities, PhantomData)),
+        _ => wrong_slot(),
+    };
+
+    [W: HasRelation<R>, R: Relation] Relations<'p, R>: Access::One(Kind::ReadEdges, <W as HasRelation<R>>::ID),
+        |fetch, _| Relations(fetch.store.state().edges(<W as HasRelation<R>>::ID));
+
+    [W: HasEvent<E>, E: Send + 'static] EventWriter<'p, E>: Access::One(Kind::SendEvents, <W as HasEvent<E>>::ID),
+        |fetch, _| outbox(fetch);
+
+    [W: HasEvent<E>, E: 'static] EventReader<'p, E>: Access::One(Kind::ReadEvents, <W as HasEvent<E>>::ID),
+        |fetch, _| EventReader(reading(fetch));
+
+    [W: Has<T>, T: Component] Removed<'p, T>:
+        Access::One(Kind::ReadLog(Stream::<(Entity, Option<T>)>::erased), <W as Has<T>>::ID),
+        |fetch, _| Removed(reading(fetch));
+
+    [W: HasRelation<R>, R: Relation] AddedEdges<'p, R>:
+        Access::One(Kind::ReadLog(Stream::<(Entity, Entity)>::erased), <W as Has<Outgoing<R>>>::ID),
+        |fetch, _| AddedEdges(reading(fetch), PhantomData);
+
+    [W: HasRelation<R>, R: Relation] RemovedEdges<'p, R>:
+        Access::One(Kind::ReadLog(Stream::<(Entity, Entity, R)>::erased), <W as Has<Incoming<R>>>::ID),
+        |fetch, _| RemovedEdges(reading(fetch));
+}
+
+macro_rules! has_tuple {
+    ($($T:ident $n:tt)*) => {
+        has_param! {
+            [W: $(HasParam<$T> +)* Sized, $($T: Param),*] ($($T,)*): Access::All(&[$(<W as HasParam<$T>>::ACCESS),*]),
+                // SAFETY: the members take their slots in the order of their accesses.
+                |_fetch, _context| ($(unsafe { <W as HasParam<$T>>::hold(_fetch, _context) },)*);
+        }
+    };
+}
+has_tuple!();
+for_tuples!(has_tuple);
+
+#[cold]
+fn wrong_slot() -> ! {
+    unreachable!("a parameter takes the slot that it declares")
+}
+
+#[inline(always)]
+fn seen<'w, W>(fetch: &mut Fetch<'w, W>) -> &'w mut u64 {
+    let Slot::Seen { version, .. } = fetch.next_slot() else { wrong_slot() };
+    version
+}
+
+#[inline]
+fn outbox<'w, W, E: 'static>(fetch: &mut Fetch<'w, W>) -> &'w mut Vec<E> {
+    let Slot::Writer { event, position } = *fetch.next_slot() else { wrong_slot() };
+    // SAFETY: the slot makes the outbox this system's, and the plan keeps readers, which merge outboxes, away.
+    unsafe { fetch.store.state().events[event].get::<Stream<E>>().outboxes[position].write() }
+}
+
+#[inline]
+fn reading<'w, W, E: 'static>(fetch: &mut Fetch<'w, W>) -> Reading<'w, E> {
+    let (state, Slot::Reader { stream, position }) = (fetch.store.state(), &*fetch.next_slot()) else { wrong_slot() };
+    // SAFETY: the slot makes the cursor this system's. The plan keeps writers away, so if they have left mail, every
+    // other user of the stream is a reader that is starting too.
+    unsafe {
+        if let (true, StreamId::Event(id)) = (fetch.shared, *stream) {
+            state.events[id].catch_up(true, |stream| stream.has_mail(), |stream| stream.merge(None));
+        }
+        let stream = state.stream(*stream).expect("its reader made the log").get::<Stream<E>>();
+        Reading::begin(stream, stream.cursors[*position].write())
+    }
+}
+
+/// The right of a system with a [`Spawner`] to the allocator. It is not `Send`, as two of one system share that.
+#[derive(Clone, Copy)]
+pub struct IdSource<'w>(&'w Entities, PhantomData<*mut ()>);
+
+impl IdSource<'_> {
+    /// The id of the next entity with this bundle, which is not alive yet.
+    #[inline(always)]
+    pub(super) fn allocate(self, bundle: &BundleInfo) -> Entity {
+        // SAFETY: the plan runs one system with a spawner at a time, and nothing else uses the allocator meanwhile.
+        let allocator = unsafe { self.0.allocator.write() };
+        let kind = bundle.kind(allocator);
+        let (block, slot) = allocator.allocate(kind);
+        self.0.unborn(block * 64 + slot.position())
+    }
+}
