@@ -20,6 +20,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `compare` | a write that leaves an equal value is no change; needs `Clone` and `PartialEq` |
 /// | `versioned` | keeps a number per entity that rises with each change |
 /// | `stamped` | keeps the tick of each entity's last change |
+/// | `split` | stores one array per field, which vectorizes better; needs `Copy`, and `Copied` or `copied` in place of `get` |
 /// | `requires(A, B)` | inserts `A::default()` and `B::default()` with it, where they are absent |
 /// | `track`, on a field | lets [`field!`] name the field; needs `Clone`, and `PartialEq` for the field |
 #[proc_macro_derive(Component, attributes(component))]

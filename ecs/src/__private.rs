@@ -2,9 +2,10 @@
 
 #![forbid(unsafe_code)]
 
-pub use crate::component::{Field, Formed, Origin, Several, Single, Tracking};
+pub use crate::base::width::{Loops, compiled_for};
+pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
 pub use crate::query::{HasData, HasFilter};
-pub use crate::schedule::{Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
+pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
 pub use crate::storage::LayoutInfo;
 pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
@@ -69,6 +70,12 @@ pub const fn whole<W: crate::system::Whole + ?Sized>() {}
 
 /// Compiles if a world can store `T`.
 pub const fn storable<T: crate::component::Storable>() {}
+
+/// The offset, size and alignment of a field of type `T`.
+#[must_use]
+pub const fn field_at<T>(offset: usize) -> (usize, usize, usize) {
+    (offset, size_of::<T>(), align_of::<T>())
+}
 
 /// Compiles if `T` is a component.
 pub const fn component<T: crate::Component>() {}

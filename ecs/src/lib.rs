@@ -84,7 +84,7 @@ pub use base::width::VectorWidth;
 pub use change::Mut;
 pub use component::{Component, Stamped, Tracked, Versioned};
 pub use entity::{Entity, Error};
-pub use query::{Added, Changed, Chunks, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
+pub use query::{Added, Changed, Chunks, Copied, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
 pub use query::{ReadOnlyData, With, Without};
 pub use relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
 pub use schedule::{Runs, SchedulePlan};

@@ -28,6 +28,7 @@ macro_rules! field {
 /// | `a, b` and `(a, b)` | no order; they must not conflict |
 /// | `a if cond`, `a if !cond` | asks a read-only system that returns `bool` |
 /// | `stage name in order { a, b }` | systems that conflict run in the listed order |
+/// | `#[fused] stage name { .. }` | neighbouring per-entity systems run tile by tile, with the same result |
 ///
 /// `if` binds tightest, then `->`, then `,`. Naming a system again in a stage adds order, not a run.
 /// `#[cfg]` can stand on any item, stage or entry.

@@ -13,7 +13,7 @@ use syn::{DeriveInput, Generics, parse_quote};
 pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
     let Derived { scope, ty, mut generics, allowed } = Derived::new(input);
     let Scope { ecs, private, core, .. } = &scope;
-    let Options { compare, versioned, stamped, requires, tracked } = options;
+    let Options { compare, versioned, stamped, split, requires, tracked } = options;
     let compared = *compare || !tracked.is_empty();
 
     let mut output = bound(&scope, &ty, options, &mut generics);
@@ -30,7 +30,8 @@ pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
         }
     });
     let comparison = compared.then(|| comparison(&scope, input, options));
-    output.extend(implement(quote!(#ecs::Component), quote!(#tracking #comparison)));
+    let split = split.then(|| pieces(&scope, input));
+    output.extend(implement(quote!(#ecs::Component), quote!(#tracking #comparison #split)));
     output.extend(implement(quote!(#private::Formed), quote!(type Form = #private::Single;)));
     output.extend(versioned.then(|| implement(quote!(#ecs::Versioned), quote!())));
     output.extend(stamped.then(|| implement(quote!(#ecs::Stamped), quote!())));
@@ -82,12 +83,28 @@ fn bound(scope: &Scope, ty: &TokenStream, options: &Options, generics: &mut Gene
         let equality = options.compare.then(|| quote!(+ #core::cmp::PartialEq));
         bounds.push(parse_quote!(Self: #core::clone::Clone #equality));
     }
+    if options.split {
+        bounds.push(parse_quote!(Self: #core::marker::Copy));
+    }
     for ty in options.tracked.iter().map(|(_, field)| &field.ty) {
         if parameters.iter().any(|name| mentions(ty, name)) {
             bounds.push(parse_quote!(#ty: #core::cmp::PartialEq));
         }
     }
     TokenStream::new()
+}
+
+fn pieces(scope: &Scope, input: &DeriveInput) -> TokenStream {
+    let (Scope { private, core, .. }, name) = (scope, input.ident.unraw().to_string());
+    let syn::Data::Struct(data) = &input.data else { return TokenStream::new() };
+    let fields = data.fields.iter().zip(data.fields.members()).map(|(syn::Field { ty, .. }, member)| {
+        let member = super::member(&member);
+        quote!(#private::field_at::<#ty>(#core::mem::offset_of!(Self, #member)))
+    });
+    quote_spanned! {at(&input.ident)=>
+        const __SPLIT: #core::option::Option<#private::Split<Self>> =
+            #core::option::Option::Some(#private::Split::new(#name, &[#(#fields),*]));
+    }
 }
 
 fn comparison(scope: &Scope, input: &DeriveInput, options: &Options) -> TokenStream {

@@ -10,6 +10,7 @@ pub struct Options {
     pub compare: bool,
     pub versioned: bool,
     pub stamped: bool,
+    pub split: bool,
     pub requires: Vec<Type>,
     pub tracked: Vec<(Member, Field)>,
 }
@@ -26,6 +27,8 @@ pub fn options(input: &DeriveInput) -> Result<Options> {
                 Some("compare") => options.compare = true,
                 Some("versioned") => options.versioned = true,
                 Some("stamped") => options.stamped = true,
+                Some("split") if matches!(input.data, Data::Struct(_)) => options.split = true,
+                Some("split") => return Err(meta.error("only a struct has fields to split; remove this")),
                 Some("requires") => {
                     let list;
                     syn::parenthesized!(list in meta.input);
@@ -33,7 +36,7 @@ pub fn options(input: &DeriveInput) -> Result<Options> {
                 }
                 _ => {
                     return Err(meta.error(
-                        "unknown option; a component takes `compare`, `versioned`, `stamped` and `requires(..)`, \
+                        "unknown option; a component takes `compare`, `versioned`, `stamped`, `split` and `requires(..)`, \
                          and its hooks, name and limit go on its entry in `world!`",
                     ));
                 }

@@ -15,6 +15,9 @@ struct Shapes<'i> {
     pins: Pins<'i>,
     /// Every mention, in the order in which the planner meets them.
     mentions: Vec<TokenStream>,
+    /// The same as the `Node`s that they are in their stages.
+    nodes: Vec<TokenStream>,
+    is_fused: bool,
     /// The instances of generic systems by their short spelling, each with its arguments in full.
     namesakes: HashMap<String, Vec<(TokenStream, String)>>,
 }
@@ -24,6 +27,7 @@ impl<'i> Shapes<'i> {
         let position = self.mentions.len();
         let ty = self.pins.alias(path);
         let (arguments, private, name) = (self.arguments(path, &ty), &self.scope.private, spelling(path));
+        self.nodes.push(if self.is_fused { quote_spanned!(at(path)=> #private::Fused<#ty>) } else { ty.clone() });
         self.mentions.push(ty);
         let [mentions, count] = ["mentions", "count"].map(|name| self.scope.variable(name));
         quote_spanned!(at(path)=> #private::Shape::Named(#name, #arguments, #mentions.member(#position, #count)))
@@ -68,7 +72,14 @@ impl<'i> Shapes<'i> {
 
 pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &Item) -> TokenStream {
     let private = &scope.private;
-    let mut shapes = Shapes { scope, pins: Pins::new(scope), mentions: Vec::new(), namesakes: HashMap::new() };
+    let mut shapes = Shapes {
+        scope,
+        pins: Pins::new(scope),
+        mentions: Vec::new(),
+        nodes: Vec::new(),
+        is_fused: false,
+        namesakes: HashMap::new(),
+    };
     let (implemented, constant, value) = match body {
         Body::Set(node) => {
             let shape = shapes.of(node);
@@ -76,8 +87,10 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
         }
         Body::Stages(stages) => {
             let stages = stages.iter().map(|stage| {
+                let is_fused = stage.is_fused;
+                shapes.is_fused = is_fused;
                 let (name, in_order, shape) = (stage.name.unraw().to_string(), stage.in_order, shapes.of(&stage.body));
-                quote!(#private::Stage { name: #name, in_order: #in_order, shape: #shape })
+                quote!(#private::Stage { name: #name, in_order: #in_order, is_fused: #is_fused, shape: #shape })
             });
             (quote!(Schedule), quote!(STAGES: &'static [#private::Stage]), quote!(&[#(#stages),*]))
         }
@@ -86,7 +99,11 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
     let (mentions, count) = (tuple(&shapes.mentions), shapes.mentions.len());
     let error = error.as_ref().map(syn::Error::to_compile_error);
     let (allowed, pins, own) = (allowed_with_item(attributes), shapes.pins.items, generated(name));
-    let [w, v] = ["__W", "__V"].map(|name| scope.name(name));
+    let [w, v, fused] = ["__W", "__V", "__FUSED"].map(|name| scope.name(name));
+    // A set is fused where the stage that names it is.
+    let (core, nodes, fused) = (&scope.core, tuple(&shapes.nodes), matches!(body, Body::Set(_)).then_some(fused));
+    let (declared, passed) =
+        fused.map(|it| (quote!(const #it: #core::primitive::bool), quote!({ #it }))).unwrap_or_default();
     let [all, len, visitor, locals] = ["mentions", "count", "visitor", "locals"].map(|name| scope.variable(name));
     quote! {
         #error
@@ -99,9 +116,9 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
             #pins
 
             #[automatically_derived]
-            unsafe impl<#w> #private::#implemented<#w> for #name where #mentions: #private::Node<#w> {
+            unsafe impl<#w, #declared> #private::#implemented<#w, #passed> for #name where #nodes: #private::Node<#w, #passed> {
                 const #constant = {
-                    let (#all, #len) = (&<#mentions as #private::Node<#w>>::SHAPE, #count);
+                    let (#all, #len) = (&<#nodes as #private::Node<#w, #passed>>::SHAPE, #count);
                     #value
                 };
             }

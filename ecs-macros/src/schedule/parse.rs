@@ -21,6 +21,7 @@ pub enum Node {
 pub struct Stage {
     pub name: Ident,
     pub in_order: bool,
+    pub is_fused: bool,
     pub body: Node,
 }
 
@@ -86,7 +87,7 @@ fn set(name: &Ident, input: ParseStream<'_>) -> Result<Node> {
 fn stages(input: ParseStream<'_>) -> Result<Vec<Stage>> {
     let mut stages: Vec<Stage> = Vec::new();
     while !input.is_empty() {
-        let enabled = enabled(input)?;
+        let (enabled, is_fused) = stage_attributes(input)?;
         if input.parse::<Option<keyword::stage>>()?.is_none() {
             return Err(input.error("systems go inside a stage; write `stage update { .. }`"));
         }
@@ -104,10 +105,21 @@ fn stages(input: ParseStream<'_>) -> Result<Vec<Stage>> {
                 format!("there are two stages named `{name}`; rename or merge them"),
             ));
         }
-        stages.extend(enabled.then_some(Stage { name, in_order, body }));
+        stages.extend(enabled.then_some(Stage { name, in_order, is_fused, body }));
         input.parse::<Option<Token![,]>>()?;
     }
     Ok(stages)
+}
+
+/// Whether the stage is there, and whether it is fused.
+fn stage_attributes(input: ParseStream<'_>) -> Result<(bool, bool)> {
+    let mut attributes = input.call(Attribute::parse_outer)?;
+    let enabled = crate::cfg::take(&mut attributes);
+    attributes.retain(|it| !crate::util::is(it.path(), "doc"));
+    match attributes.iter().find(|it| !matches!(&it.meta, syn::Meta::Path(path) if crate::util::is(path, "fused"))) {
+        Some(other) => Err(Error::new_spanned(other, "a stage takes only `#[fused]` and `#[cfg(..)]`")),
+        None => Ok((enabled, !attributes.is_empty())),
+    }
 }
 
 fn list(input: ParseStream<'_>) -> Result<Node> {

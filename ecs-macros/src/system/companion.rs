@@ -56,19 +56,58 @@ impl<'f> Companion<'f> {
         [instance(self.world)].into_iter().chain(self.is_open.then(|| instance(None))).collect()
     }
 
-    /// The struct, and a block of the `items` that implement its traits.
-    pub fn define(&self, items: &TokenStream) -> TokenStream {
-        let (Scope { private, core, .. }, ItemFn { attrs, vis, sig, .. }) = (self.scope, self.function);
-        let names: Vec<_> = self.parameters.iter().filter(|name| self.is_open || Some(**name) != self.world).collect();
-        let constant = |name: &Ident| sig.generics.const_params().find(|param| param.ident == *name);
-        let declare = |name: &Ident| match constant(name) {
+    /// The parameters of the struct, and how each is declared.
+    fn own_parameters(&self) -> (Vec<&Ident>, Vec<TokenStream>) {
+        let core = &self.scope.core;
+        let declare = |name: &Ident| match self.constant(name) {
             Some(syn::ConstParam { ty, .. }) => quote!(const #name: #ty),
             None => quote!(#name: ?#core::marker::Sized),
         };
-        let declared: Vec<_> = names.iter().map(|name| declare(name)).collect();
+        self.parameters
+            .iter()
+            .filter(|name| self.is_open || Some(**name) != self.world)
+            .map(|&name| (name, declare(name)))
+            .unzip()
+    }
+
+    fn constant(&self, name: &Ident) -> Option<&syn::ConstParam> {
+        self.function.sig.generics.const_params().find(|param| param.ident == *name)
+    }
+
+    /// The functions that the system runs in, whose symbols have its name.
+    pub fn loops(&self, repeats: bool) -> TokenStream {
+        let (private, name, (names, declared)) = (&self.scope.private, &self.function.sig.ident, self.own_parameters());
+        let (core, types) = (&self.scope.core, ["__A", "__B", "__C", "__R"].map(|it| self.scope.name(it)));
+        let ([a, b, c, code], [ta, tb, tc, result]) =
+            (["a", "b", "c", "code"].map(|it| self.scope.variable(it)), &types);
+        let sets = [
+            (quote!(baseline), quote!(inline(never))),
+            (quote!(wide), quote!(inline)),
+            (quote!(masked), quote!(inline)),
+        ];
+        let functions = sets.iter().take(2 + usize::from(repeats)).map(|(set, inline)| {
+            quote!(#private::compiled_for! { #set
+                #[#inline]
+                unsafe fn #set<#(#types),*>(#a: #ta, #b: #tb, #c: #tc, #code: impl #core::ops::FnOnce(#ta, #tb, #tc) -> #result) -> #result {
+                    #code(#a, #b, #c)
+                }
+            })
+        });
+        quote! {
+            #[automatically_derived]
+            unsafe impl<#(#declared),*> #private::Loops for #name<#(#names),*> {
+                #(#functions)*
+            }
+        }
+    }
+
+    /// The struct, and a block of the `items` that implement its traits.
+    pub fn define(&self, items: &TokenStream) -> TokenStream {
+        let (Scope { private, core, .. }, ItemFn { attrs, vis, sig, .. }) = (self.scope, self.function);
+        let (names, declared) = self.own_parameters();
         // With one argument too few, the last is this type. No argument can be, as it is not `Sized`.
         let omitted = self.is_open.then(|| quote!(= [()]));
-        let phantoms = names.iter().filter(|name| constant(name).is_none());
+        let phantoms = names.iter().filter(|name| self.constant(name).is_none());
 
         // Like a system that is in a schedule, one that is not keeps all that it uses from being dead code.
         let name = generated(&sig.ident);

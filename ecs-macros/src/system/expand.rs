@@ -23,6 +23,9 @@ pub fn system(scope: &Scope, function: &mut ItemFn, system: &System) -> TokenStr
         items.extend(generator.describe(&generator.label(key), &companion.parameters, &mut pins));
     }
     items.extend(pins.items);
+    if system.exclusive().is_none() {
+        items.extend(companion.loops(system.repeats()));
+    }
     companion.define(&items)
 }
 
@@ -62,7 +65,8 @@ fn implement(
     needs: &[TokenStream],
 ) -> TokenStream {
     let (private, Instance { world, generics, ty }) = (&scope.private, instance);
-    let mut node = generics.clone();
+    let (mut node, core, fused) = (generics.clone(), &scope.core, scope.name("__FUSED"));
+    node.params.push(parse_quote!(const #fused: #core::primitive::bool));
     node.make_where_clause().predicates.extend(bounds);
     let (node_generics, _, node_bounds) = node.split_for_impl();
 
@@ -75,7 +79,7 @@ fn implement(
     let (visit_generics, _, visit_bounds) = visit.split_for_impl();
     quote! {
         #[automatically_derived]
-        unsafe impl #node_generics #private::Node<#world> for #ty #node_bounds {
+        unsafe impl #node_generics #private::Node<#world, { #fused }> for #ty #node_bounds {
             const SHAPE: #private::Shape = #shape;
         }
 
@@ -160,10 +164,10 @@ impl Generator<'_> {
 
         let (d, f, t, p) = (tuple(&data.types), tuple(&filters), tuple(&target.types), tuple(&others.types));
         let (data_names, target_names, other_names) = (tuple(&data.names), tuple(&target.names), tuple(&others.names));
-        let call = quote!(#path(#(#names),*));
+        let (call, fused) = (quote!(#path(#(#names),*)), scope.name("__FUSED"));
         let info = if let ([e], [edge_name]) = (&edge.types[..], &edge.names[..]) {
             let body = quote!(#[inline(always)] |#edge_name, #data_names, #target_names, #other_names| #call);
-            quote!(#private::SystemInfo::edges::<#world, #e, #d, #f, #t, #p, _>(#label, #body))
+            quote!(#private::SystemInfo::edges::<Self, #world, #e, #d, #f, #t, #p, _>(#label, #body))
         } else if let Some(grain) = &system.grain {
             let body = quote!(#[inline(always)] |#data_names, #other_names| #call);
             let core = scope.core_at(grain);
@@ -174,13 +178,13 @@ impl Generator<'_> {
             // The call of the user's function stays outside the `unsafe` block.
             quote!({
                 let #checked_body = #private::per_entity::<#d, #p, _>(#body);
-                unsafe { #private::SystemInfo::parallel::<#world, #d, #f, #p, _, { #grain }>(#label, #checked_body) }
+                unsafe { #private::SystemInfo::parallel::<Self, #world, #d, #f, #p, _, { #grain }>(#label, #fused, #checked_body) }
             })
         } else if system.repeats() {
-            quote!(#private::SystemInfo::each::<#world, #d, #f, #p, _>(#label, #[inline(always)] |#data_names, #other_names| #call))
+            quote!(#private::SystemInfo::each::<Self, #world, #d, #f, #p, _>(#label, #fused, #[inline(always)] |#data_names, #other_names| #call))
         } else {
             let outcome = quote_spanned!(at(&self.function.sig.output)=> _);
-            quote!(#private::SystemInfo::once::<#world, #p, #outcome, _>(#label, #[inline(always)] |#other_names| #call))
+            quote!(#private::SystemInfo::once::<Self, #world, #p, #outcome, _>(#label, #[inline(always)] |#other_names| #call))
         };
         implement(scope, instance, bounds, &quote!({ #checks #private::Shape::System(&#info) }), &others.types)
     }

@@ -54,6 +54,19 @@ impl Blocks {
         }
     }
 
+    /// Asks the processor to fetch a block of small values. Of large ones, a loop may well use little.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, _block: usize) {
+        #[cfg(target_arch = "x86_64")]
+        if let (Some(start), lines @ ..=16) =
+            (self.table.get(_block).filter(|start| !start.is_null()), self.value.size())
+        {
+            use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            // SAFETY: every x86-64 has the instruction, which accesses no memory.
+            (0..lines).for_each(|line| unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(line * 64).cast()) });
+        }
+    }
+
     /// How many blocks its slab holds from `start` on, at least one. Slabs can be neighbours in memory, so
     /// addresses alone do not say how far a pointer may reach.
     pub(crate) fn left_in_slab(&self, start: *const u8) -> usize {

@@ -8,5 +8,6 @@ pub(crate) mod lock;
 pub(crate) mod message;
 #[cfg(feature = "parallel")]
 pub(crate) mod threads;
+pub(crate) mod tuner;
 pub(crate) mod tuples;
 pub(crate) mod width;

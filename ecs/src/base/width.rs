@@ -8,17 +8,22 @@
 pub enum VectorWidth {
     /// What the program was compiled for.
     Baseline,
-    /// The widest that both this library and the processor have: AVX2 on x86-64.
+    /// The widest that both this library and the processor have: on x86-64 that is AVX2, and AVX-512 for masked loops.
     Widest,
 }
 
-/// A choice of instruction set. It is only ever wide where the processor has the features of [`wide`].
+/// A choice of instruction set. It is only ever more than the baseline where the processor has the features.
 #[derive(Clone, Copy)]
-pub(crate) struct Width(bool);
+pub(crate) struct Width {
+    is_wide: bool,
+    has_masks: bool,
+}
 
 impl Width {
+    const BASELINE: Self = Self { is_wide: false, has_masks: false };
+
     pub(crate) fn at_most(width: VectorWidth) -> Self {
-        Self(width == VectorWidth::Widest && is_available())
+        if width == VectorWidth::Widest { available() } else { Self::BASELINE }
     }
 
     /// What a new world starts with. `ECS_VECTOR_WIDTH=baseline` lowers it.
@@ -36,17 +41,23 @@ impl Width {
             Self::at_most(*SETTING)
         }
         #[cfg(not(feature = "std"))]
-        Self(false)
+        Self::BASELINE
     }
 
     pub(crate) fn get(self) -> VectorWidth {
-        if self.0 { VectorWidth::Widest } else { VectorWidth::Baseline }
+        if self.is_wide { VectorWidth::Widest } else { VectorWidth::Baseline }
     }
 
     /// The proof that wide code may run.
     #[inline(always)]
     pub(crate) fn wide(self) -> Option<Wide> {
-        (HAS_WIDE_CODE && self.0).then_some(Wide(()))
+        (HAS_WIDE_CODE && self.is_wide).then_some(Wide(()))
+    }
+
+    /// The proof that masked code may run, which it is to do on blocks with at least `least` matches.
+    #[inline(always)]
+    pub(crate) fn masked(self, least: u8) -> Option<Masked> {
+        (HAS_WIDE_CODE && self.has_masks).then_some(Masked { least })
     }
 }
 
@@ -58,80 +69,161 @@ pub(crate) const HAS_WIDE_CODE: bool = cfg!(all(target_arch = "x86_64", feature 
 /// # Safety
 /// A value of a wide one exists only where the processor has its features.
 pub unsafe trait InstructionSet: Copy {
-    /// Whether that is [`Wide`].
-    const WIDE: bool;
-}
+    /// Whether it has the features of [`Wide`].
+    const WIDE: bool = true;
+    /// Whether it is [`Masked`].
+    const MASKS: bool = false;
 
-/// AVX2 and its companions.
-#[derive(Clone, Copy)]
-pub(crate) struct Wide(());
+    /// How many matches a block needs to be run as a whole.
+    #[inline(always)]
+    fn least(self) -> u32 {
+        64
+    }
+
+    /// Runs `code` in a function that `N` names, compiled for this set as far as it is inlined there. What it captures
+    /// may reach it through memory, and the three arguments do in registers.
+    fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R;
+
+    /// Passes a reference through a call that the optimizer then inlines. Only of a parameter does it know that a
+    /// `&mut` aliases nothing, and that a `&` may be read ahead of a branch.
+    #[inline(always)]
+    fn anchor<A>(self, reference: A, code: impl FnOnce(A)) {
+        self.run::<Unnamed, _, _, _, _>(
+            reference,
+            (),
+            (),
+            #[inline(always)]
+            |reference, (), ()| code(reference),
+        );
+    }
+}
 
 /// What the program was compiled for.
 #[derive(Clone, Copy)]
 pub(crate) struct Baseline;
 
-// SAFETY: only a `Width` that has asked the processor makes one.
-unsafe impl InstructionSet for Wide {
-    const WIDE: bool = true;
+/// AVX2 and its companions.
+#[derive(Clone, Copy)]
+pub(crate) struct Wide(());
+
+/// AVX-512, whose loads and stores can leave lanes out. With AVX2's a masked loop is slower than going bit by bit.
+#[derive(Clone, Copy)]
+pub(crate) struct Masked {
+    least: u8,
 }
 
 // SAFETY: it is not wide.
 unsafe impl InstructionSet for Baseline {
     const WIDE: bool = false;
-}
 
-impl Wide {
-    /// Runs `code`, compiled with wider vectors as far as it is inlined there. What it captures may reach it through
-    /// memory, and the three arguments do in registers.
     #[inline(always)]
-    pub(crate) fn run<A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
-        // SAFETY: only a `Width` that has asked the processor makes a `Wide`.
-        unsafe { wide(a, b, c, code) }
+    fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+        // SAFETY: it needs no feature.
+        unsafe { N::baseline(a, b, c, code) }
+    }
+
+    #[inline(always)]
+    fn anchor<A>(self, reference: A, code: impl FnOnce(A)) {
+        code(reference);
     }
 }
 
-fn is_available() -> bool {
+// SAFETY: only a `Width` that has asked the processor makes one.
+unsafe impl InstructionSet for Wide {
+    #[inline(always)]
+    fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+        // SAFETY: `self` proves the features.
+        unsafe { N::wide(a, b, c, code) }
+    }
+}
+
+// SAFETY: only a `Width` that has asked the processor makes one.
+unsafe impl InstructionSet for Masked {
+    const MASKS: bool = true;
+
+    #[inline(always)]
+    fn least(self) -> u32 {
+        self.least.into()
+    }
+
+    #[inline(always)]
+    fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+        // SAFETY: `self` proves the features.
+        unsafe { N::masked(a, b, c, code) }
+    }
+}
+
+fn available() -> Width {
     #[cfg(all(target_arch = "x86_64", feature = "std"))]
     {
         use std::is_x86_feature_detected as has;
-        has!("avx2") && has!("bmi1") && has!("bmi2") && has!("fma") && has!("lzcnt") && has!("popcnt")
+        let is_wide = has!("avx2") && has!("bmi1") && has!("bmi2") && has!("fma") && has!("lzcnt") && has!("popcnt");
+        Width {
+            is_wide,
+            has_masks: is_wide && has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq"),
+        }
     }
     #[cfg(not(all(target_arch = "x86_64", feature = "std")))]
-    false
+    Width::BASELINE
 }
 
-/// Compiles a function with the features that [`is_available`] asks for. Its callers need a [`Wide`].
-macro_rules! with_wide_features {
-    ($function:item) => {
+/// Compiles a function for the set `baseline`, `wide` or `masked`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __compiled_for {
+    (baseline $function:item) => {
+        $function
+    };
+    (wide $function:item) => {
         #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,fma,lzcnt,popcnt"))]
         $function
     };
+    (masked $function:item) => {
+        #[cfg_attr(
+            target_arch = "x86_64",
+            target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,bmi1,bmi2,lzcnt,popcnt")
+        )]
+        $function
+    };
 }
-pub(crate) use with_wide_features;
+pub use __compiled_for as compiled_for;
 
-with_wide_features! {
-    #[inline]
-    unsafe fn wide<A, B, C, R>(a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
-        code(a, b, c)
-    }
+macro_rules! unnamed {
+    ($(#[$inline:meta] $set:ident)*) => {$(compiled_for! { $set
+        /// # Safety
+        /// The processor has the features of this set.
+        #[$inline]
+        unsafe fn $set<A, B, C, R>(a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+            code(a, b, c)
+        }
+    })*};
 }
 
-/// Keeps the baseline copy of a loop out of its caller.
-#[inline(never)]
-pub(crate) fn baseline<A, B, C, R>(a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
-    code(a, b, c)
+/// The functions in which the copies of a loop run. Each system defines its own, so that a profile shows its name.
+///
+/// # Safety
+/// Each function only calls its last argument with the others.
+pub unsafe trait Loops {
+    unnamed!(#[inline(never)] baseline #[inline] wide #[inline] masked);
 }
 
-/// Evaluates `$code` in one of two copies, in which `$set` is the [`InstructionSet`].
+/// The loops that belong to no system.
+pub(crate) struct Unnamed;
+
+// SAFETY: it keeps the functions of the trait.
+unsafe impl Loops for Unnamed {}
+
+/// Evaluates `$code` in one of two copies, in which `$set` is the [`InstructionSet`]. `$name` implements [`Loops`].
 macro_rules! dispatch {
     ($width:expr, $set:pat_param => $code:expr) => {
-        $crate::base::width::dispatch!($width, $set, [(), (), ()], |(), (), ()| $code)
+        $crate::base::width::dispatch!($crate::base::width::Unnamed, $width, $set, [(), (), ()], |(), (), ()| $code)
     };
-    ($width:expr, $set:pat_param, [$a:expr, $b:expr, $c:expr], |$pa:pat_param, $pb:pat_param, $pc:pat_param| $code:expr) => {
+    ($name:ty, $width:expr, $set:pat_param, [$a:expr, $b:expr, $c:expr], |$pa:pat_param, $pb:pat_param, $pc:pat_param| $code:expr) => {
         if $crate::base::width::HAS_WIDE_CODE
             && let Some(wide) = $width.wide()
         {
-            wide.run(
+            $crate::base::width::InstructionSet::run::<$name, _, _, _, _>(
+                wide,
                 $a,
                 $b,
                 $c,
@@ -145,7 +237,8 @@ macro_rules! dispatch {
             if $crate::base::width::HAS_WIDE_CODE {
                 core::hint::cold_path();
             }
-            $crate::base::width::baseline(
+            $crate::base::width::InstructionSet::run::<$name, _, _, _, _>(
+                $crate::base::width::Baseline,
                 $a,
                 $b,
                 $c,
@@ -159,3 +252,12 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+/// Runs `$last` within a closure for each name, which `$call` passes on with the name's value and that closure.
+macro_rules! nested {
+    ($call:ident; $last:expr;) => { $last };
+    ($call:ident; $last:expr; $name:ident $n:tt $($rest:tt)*) => {
+        $call!($name, $n, #[inline(always)] |$name| $crate::base::width::nested!($call; $last; $($rest)*))
+    };
+}
+pub(crate) use nested;

@@ -31,6 +31,8 @@ pub struct ComponentInfo {
     pub(crate) origin: Origin,
     pub(crate) value: ValueType,
     pub(crate) place: Place,
+    /// Whether its blocks have an array for each field.
+    pub(crate) is_split: bool,
     pub(crate) tracking: Tracking,
     /// Set for the two markers of a relation, which stand for edges and hold no data.
     pub(crate) marks_edges: bool,
@@ -47,6 +49,7 @@ impl ComponentInfo {
             origin: Origin::WORLD,
             value: ValueType::of::<T>(),
             place: Place::Blocks,
+            is_split: T::__SPLIT.is_some(),
             tracking: T::TRACKING,
             marks_edges: false,
             has_remove_hook: false,

@@ -3,12 +3,15 @@
 mod form;
 mod info;
 mod origin;
+mod split;
 mod tracked;
 mod value;
 
 pub use form::{Formed, Formless, Several, Single};
 pub use info::{ComponentInfo, Place};
 pub use origin::Origin;
+pub use split::{Split, Staged};
+pub(crate) use split::{lend, load, only_if, refuse_split, split_name, store};
 pub use tracked::{Field, Stamped, Tracked, Versioned};
 pub(crate) use value::{OwnedValue, ValueRef, ValueType};
 
@@ -37,6 +40,10 @@ pub trait Component: Storable + Formed<Form = Single> + Sized {
     /// Present if values are compared, as a whole or by field.
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;
+
+    /// Present if each field has an array of its own.
+    #[doc(hidden)]
+    const __SPLIT: Option<Split<Self>> = None;
 
     /// Whether a part is equal in both values. Part 0 is the whole; tracked fields count from 1.
     #[doc(hidden)]

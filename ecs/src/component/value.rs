@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::Component;
+use super::{Component, lend};
 use crate::base::buffer::{Buffer, copy_value};
 use crate::base::cell::expect_type;
 use core::alloc::Layout;
@@ -20,8 +20,32 @@ pub(crate) struct ValueType {
 
 #[derive(Clone, Copy)]
 struct Comparison {
-    clone: unsafe fn(*const u8, *mut u8),
-    same_part: unsafe fn(*const u8, *const u8, usize) -> bool,
+    clone: unsafe fn(Source, *mut u8),
+    same_part: unsafe fn(Source, Source, usize) -> bool,
+}
+
+/// Where a value is: its address, and its entity index if that is in a column.
+#[derive(Clone, Copy)]
+struct Source(*const u8, usize);
+
+impl Source {
+    /// The index of a value that is in no column.
+    const WHOLE: usize = usize::MAX;
+
+    /// # Safety
+    /// A `T` lives there.
+    #[inline(always)]
+    unsafe fn lend<T: Component, R>(self, look: impl FnOnce(&T) -> R) -> R {
+        let Self(address, index) = self;
+        // SAFETY: only a value in a column can be split.
+        unsafe {
+            if T::__SPLIT.is_some() && index != Self::WHOLE {
+                lend(address.cast_mut().cast(), index, look)
+            } else {
+                look(&*address.cast())
+            }
+        }
+    }
 }
 
 impl ValueType {
@@ -29,8 +53,8 @@ impl ValueType {
         // SAFETY: the handles below call these with live values of this type, and `clone` with room for another.
         let (drop, comparison): (unsafe fn(*mut u8), _) = unsafe {
             let comparison = Comparison {
-                clone: |from, to| to.cast::<T>().write(T::CLONE.unwrap_unchecked()(&*from.cast())),
-                same_part: |a, b, part| T::same_part(&*a.cast(), &*b.cast(), part),
+                clone: |from, to| to.cast::<T>().write(from.lend(T::CLONE.unwrap_unchecked())),
+                same_part: |a, b, part| a.lend(|a| b.lend(|b| T::same_part(a, b, part))),
             };
             (|value| value.cast::<T>().drop_in_place(), comparison)
         };
@@ -72,7 +96,7 @@ impl ValueType {
 /// A shared reference to a component.
 #[derive(Clone, Copy)]
 pub(crate) struct ValueRef<'a> {
-    address: *const u8,
+    source: Source,
     of: &'static ValueType,
     borrow: PhantomData<&'a ()>,
 }
@@ -82,25 +106,33 @@ impl<'a> ValueRef<'a> {
     /// For `'a`, a value of this type lives at the address, and nothing writes it.
     #[inline(always)]
     pub(crate) unsafe fn at(address: *const u8, of: &'static ValueType) -> Self {
-        Self { address, of, borrow: PhantomData }
+        Self { source: Source(address, Source::WHOLE), of, borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// As for [`ValueRef::at`], with the address that a column has for an entity index.
+    #[inline(always)]
+    pub(crate) unsafe fn in_column(address: *const u8, index: usize, of: &'static ValueType) -> Self {
+        Self { source: Source(address, index), of, borrow: PhantomData }
     }
 
     pub(crate) fn new<T: 'static>(value: &'a T, of: &'static ValueType) -> Self {
         expect_type::<T>(of.id);
-        Self { address: core::ptr::from_ref(value).cast(), of, borrow: PhantomData }
+        Self { source: Source(core::ptr::from_ref(value).cast(), Source::WHOLE), of, borrow: PhantomData }
     }
 
     pub(crate) fn typed<T: 'static>(self) -> &'a T {
         expect_type::<T>(self.of.id);
-        // SAFETY: the value lives for `'a`, and was just found to be a `T`.
-        unsafe { &*self.address.cast() }
+        assert!(self.source.1 == Source::WHOLE, "a value in a column is read through that");
+        // SAFETY: the value lives for `'a`, and was just found to be a whole `T`.
+        unsafe { &*self.source.0.cast() }
     }
 
     /// Whether a part is equal in both. Part 0 is the whole value, and tracked fields count from 1.
     #[inline]
     pub(crate) fn same_part(self, other: ValueRef<'_>, part: usize) -> bool {
         // SAFETY: both are live, and `comparison_with` finds them to be of the function's type.
-        unsafe { (self.of.comparison_with(other.of).same_part)(self.address, other.address, part) }
+        unsafe { (self.of.comparison_with(other.of).same_part)(self.source, other.source, part) }
     }
 
     /// # Safety
@@ -108,7 +140,7 @@ impl<'a> ValueRef<'a> {
     #[inline]
     pub(crate) unsafe fn clone_to(self, slot: *mut u8, of: &ValueType) {
         // SAFETY: the value is live, and `comparison_with` finds the slot to be for its type.
-        unsafe { (self.of.comparison_with(of).clone)(self.address, slot) }
+        unsafe { (self.of.comparison_with(of).clone)(self.source, slot) }
     }
 }
 

@@ -41,6 +41,7 @@ unsafe impl QueryData for Entity {
     type Cursor<'w> = (&'w [u32], usize);
     type Lane<'w> = ();
     type Marks = ();
+    type Stage = ();
     const IDENTIFIES: bool = true;
 
     #[inline(always)]
@@ -108,10 +109,13 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
     type Cursor<'w> = Option<At<'w, D>>;
     type Lane<'w> = ();
     type Marks = D::Marks;
+    type Stage = D::Stage;
     const EAGER: bool = D::EAGER;
     const LAZY: bool = D::LAZY;
     const WRITES_HISTORY: bool = D::WRITES_HISTORY;
     const IDENTIFIES: bool = D::IDENTIFIES;
+    const SPLIT: Option<&'static str> = D::SPLIT;
+    const BY_FIELD: bool = D::BY_FIELD;
 
     #[inline(always)]
     fn written<'w>(
@@ -155,6 +159,17 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
     unsafe fn gathered<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a D::Marks) -> Self::Item<'a> {
         // SAFETY: the inner span has `bit`.
         Some(unsafe { D::gathered(at.having(bit)?, bit, marks) })
+    }
+
+    #[inline(always)]
+    unsafe fn staged<'a, 'w: 'a>(
+        at: At<'w, Self>,
+        bit: usize,
+        marks: &'a D::Marks,
+        stage: &'a mut D::Stage,
+    ) -> Self::Item<'a> {
+        // SAFETY: the inner span has `bit`.
+        Some(unsafe { D::staged(at.having(bit)?, bit, marks, stage) })
     }
 }
 

@@ -2,13 +2,17 @@
 
 #![forbid(unsafe_code)]
 
-use super::runner::Anywhere;
+use super::span_runner::Anywhere;
 use super::{Chunks, Query, QueryData, QueryFilter, QueryIter};
 use crate::base::width::dispatch;
+use crate::component::refuse_split;
 use crate::entity::{Entity, Error};
 use core::ops::{Bound, RangeBounds};
 
 type ReadItem<'a, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'a>;
+
+const TO_LOOK_UP: &str =
+    "look it up with `ecs::Copied<T>` in place of `&T`, and write it in `for_each_many` or with `world.set`";
 
 impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// The read-only item of each match.
@@ -51,6 +55,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn get(&self, entity: Entity) -> Option<ReadItem<'_, D>> {
+        const { refuse_split(D::SPLIT, TO_LOOK_UP) };
         if self.is_current(entity) { self.read_only().into_item(entity.slot()) } else { None }
     }
 
@@ -58,6 +63,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
+        const { refuse_split(D::SPLIT, TO_LOOK_UP) };
         if self.is_current(entity) { self.reborrow().into_item(entity.slot()) } else { None }
     }
 
@@ -149,8 +155,8 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// Calls `body` for each listed entity that matches, in that order, once per mention.
     pub fn for_each_many(&mut self, entities: impl IntoIterator<Item = Entity>, mut body: impl FnMut(D::Item<'_>)) {
         for entity in entities {
-            if let Some(item) = self.get_mut(entity) {
-                body(item);
+            if self.is_current(entity) {
+                self.reborrow().lend(entity.slot(), &mut body);
             }
         }
     }

@@ -1,13 +1,16 @@
-//! `&T`, `&mut T` and `Mut<T>` as query data.
+//! `&T`, `&mut T`, `Mut<T>` and `Copied<T>` as query data.
 
 #![allow(unsafe_code)]
 
 use super::{At, QueryData, ReadOnlyData};
 use crate::base::bits::{bit as bit_of, run_mask};
+use crate::base::width::InstructionSet;
 use crate::change::Mut;
-use crate::component::{Component, Place};
+use crate::component::{Component, Place, Staged, load, split_name};
 use crate::storage::{ColumnView, Span};
 use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 use core::ptr::slice_from_raw_parts_mut;
 
 /// Whether the values of a span lie side by side from `start` on.
@@ -23,6 +26,8 @@ unsafe fn address<T>(column: ColumnView<'_>, start: *mut T, span: Span<'_>, bit:
     // SAFETY: the value is present. Rows are always direct, so any other span is a block of indices.
     unsafe {
         if is_direct(column, start) {
+            // Spares an `Option` of an item a second test.
+            core::hint::assert_unchecked(!start.is_null());
             start.add(bit)
         } else {
             column.locate(span.block * 64 + bit, size_of::<T>()).cast()
@@ -57,6 +62,10 @@ unsafe fn word_to_mark<'w>(
     }
 }
 
+const fn is_by_field<T: Component>() -> bool {
+    T::__SPLIT.is_some() || size_of::<T>() <= align_of::<T>() && size_of::<T>() <= 8
+}
+
 /// Where a loop gathers the marks of one member, if it has any.
 trait Gather {
     #[inline(always)]
@@ -86,10 +95,13 @@ macro_rules! reference {
             type Cursor<'w> = *mut T;
             type Lane<'w> = &'w $($mut)? [T];
             type Marks = $marks;
+            type Stage = Staged<T>;
             const EAGER: bool = $eager;
             const LAZY: bool = $lazy;
             const WRITES_HISTORY: bool = ($eager || $lazy) && T::TRACKING.has_history();
             const STRIDED: bool = size_of::<T>() > 0 && !size_of::<T>().is_power_of_two();
+            const SPLIT: Option<&'static str> = split_name::<T>();
+            const BY_FIELD: bool = is_by_field::<T>();
 
             #[inline(always)]
             fn written<'w>(column: ColumnView<'w>, handed: Span<'_>, marks: &$marks, visit: impl Fn(ColumnView<'w>, u64) + Copy) {
@@ -141,6 +153,29 @@ macro_rules! reference {
             }
 
             #[inline(always)]
+            unsafe fn staged<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a $marks, stage: &'a mut Staged<T>) -> $item {
+                // SAFETY: the span has `bit`, and the caller has the right to the value. A split one is in its block.
+                unsafe {
+                    if const { T::__SPLIT.is_some() } {
+                        $wrap(stage.fill(at.cursor.add(bit), bit, $eager || $lazy), marks.word(), bit_of(bit))
+                    } else {
+                        Self::gathered(at, bit, marks)
+                    }
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn anchored<'w>(set: impl InstructionSet, at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
+                if const { $eager || $lazy } {
+                    // SAFETY: with lanes the cursor is the start of a block, of which nothing else uses any slot.
+                    let block = unsafe { &mut *at.cursor.cast::<MaybeUninit<[T; 64]>>() };
+                    set.anchor(block, #[inline(always)] |block| code(block.as_mut_ptr().cast()));
+                } else {
+                    code(at.cursor);
+                }
+            }
+
+            #[inline(always)]
             unsafe fn lane<'w>(at: At<'w, Self>, bit: usize, len: usize) -> Self::Lane<'w> {
                 // SAFETY: with lanes the values are side by side, and the caller has the right to all of them.
                 unsafe { &$($mut)? *slice_from_raw_parts_mut(at.cursor.add(bit), len) }
@@ -178,3 +213,61 @@ reference!(Mut<'_, T> => Mut<'a, T>, Mut<'a, [T]>; eager false, lazy true, Cell<
 
 // SAFETY: it yields shared references only.
 unsafe impl<T: Component> ReadOnlyData for &T {}
+
+/// Query data that yields a copy of a `T`. It is how a query looks up or iterates a `#[component(split)]`, and it
+/// works for any `Copy` component. Its chunks have one value each.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component, Clone, Copy)] #[component(split)] struct Position { x: f32, y: f32 }
+/// # world! { struct Game { components: [Position] } } let mut game = Game::default();
+/// let scout = game.spawn(Position { x: 1.0, y: 2.0 });
+/// assert_eq!(game.query::<ecs::Copied<Position>>().get(scout).unwrap().y, 2.0);
+/// ```
+pub struct Copied<T>(PhantomData<T>);
+
+// SAFETY: it is `&T` with a read of the value.
+unsafe impl<T: Component + Copy> QueryData for Copied<T> {
+    type Item<'a> = T;
+    type Chunk<'a> = [T; 1];
+    type ReadOnly = Self;
+    type View<'w> = ColumnView<'w>;
+    type Cursor<'w> = *mut T;
+    type Lane<'w> = ();
+    type Marks = ();
+    type Stage = ();
+    const STRIDED: bool = T::__SPLIT.is_none() && <&T>::STRIDED;
+    const BY_FIELD: bool = is_by_field::<T>();
+
+    #[inline(always)]
+    fn run_len(_: At<'_, Self>, _: usize, _: usize) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    unsafe fn cursor<'w>(column: Self::View<'w>, span: Span<'w>) -> Self::Cursor<'w> {
+        // SAFETY: the same entities match.
+        unsafe { <&T>::cursor(column, span) }
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a, 'w: 'a>(at: At<'w, Self>, bit: usize) -> Self::Item<'a> {
+        // SAFETY: the span has `bit`, and the caller may read the value. A split one is in a block, whose slot that is.
+        unsafe { load(address(at.view, at.cursor, at.span, bit), bit) }
+    }
+
+    #[inline(always)]
+    unsafe fn chunk<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, _: usize) -> Self::Chunk<'a> {
+        // SAFETY: the span has `bit`.
+        [unsafe { Self::item(at, bit) }]
+    }
+
+    #[inline(always)]
+    unsafe fn gathered<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, (): &'a ()) -> Self::Item<'a> {
+        // SAFETY: the span has `bit`, and a copy marks nothing.
+        unsafe { Self::item(at, bit) }
+    }
+}
+
+// SAFETY: it yields copies.
+unsafe impl<T: Component + Copy> ReadOnlyData for Copied<T> {}

@@ -4,7 +4,7 @@
 
 use super::Matcher;
 use crate::base::tuples::for_tuples;
-use crate::base::width::{InstructionSet, with_wide_features};
+use crate::base::width::{InstructionSet, compiled_for, nested};
 use crate::entity::Entity;
 use crate::storage::{ColumnView, Span};
 
@@ -29,7 +29,7 @@ macro_rules! offsets {
 }
 
 /// What a [`Query`](crate::Query) yields: [`Entity`], `&T`, `&mut T`,
-/// [`Mut<T>`](crate::Mut), an `Option` of one, or a tuple of up to 12 of them, which may nest.
+/// [`Mut<T>`](crate::Mut), [`Copied<T>`](crate::Copied), an `Option` of one, or a tuple of up to 12 of them, which may nest.
 ///
 /// # Safety
 /// Not for implementing outside this crate.
@@ -61,6 +61,9 @@ pub unsafe trait QueryData {
     /// The words in which a loop gathers what `Mut` marks.
     #[doc(hidden)]
     type Marks: Default;
+    /// Room for the split values of one item, which go back when it is dropped.
+    #[doc(hidden)]
+    type Stage: Default;
 
     /// Whether there is a `&mut T`.
     #[doc(hidden)]
@@ -77,6 +80,12 @@ pub unsafe trait QueryData {
     /// Whether there is an `Entity`.
     #[doc(hidden)]
     const IDENTIFIES: bool = false;
+    /// The name of a split component that an item refers to. If there is one, only `staged` may make items.
+    #[doc(hidden)]
+    const SPLIT: Option<&'static str> = None;
+    /// Whether every value is a single number or is split, as a masked loop needs.
+    #[doc(hidden)]
+    const BY_FIELD: bool = true;
 
     /// The entity, for all items of a type or for none: the order of commands relies on that.
     #[doc(hidden)]
@@ -126,6 +135,27 @@ pub unsafe trait QueryData {
     /// An item whose writes the caller marks afterwards, as `written` reports them.
     #[doc(hidden)]
     unsafe fn gathered<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a Self::Marks) -> Self::Item<'a>;
+
+    /// `gathered` for data that may be split. The caller drops the stage before it marks or lets go of the entity.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn staged<'a, 'w: 'a>(
+        at: At<'w, Self>,
+        bit: usize,
+        marks: &'a Self::Marks,
+        _stage: &'a mut Self::Stage,
+    ) -> Self::Item<'a> {
+        // SAFETY: nothing in it is split.
+        unsafe { Self::gathered(at, bit, marks) }
+    }
+
+    /// Gives `code` a cursor of which the optimizer knows that it aliases nothing. The span must be a block with lanes,
+    /// and nothing else may use any slot of the blocks that the data writes.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn anchored<'w>(_set: impl InstructionSet, at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
+        code(at.cursor);
+    }
 
     /// The span must have lanes, and all `len` entities.
     #[doc(hidden)]
@@ -236,7 +266,7 @@ macro_rules! member {
 
 /// A function that takes each lane as a parameter of its own, since only parameters are `noalias`.
 macro_rules! kernel {
-    ($wrap:ident $name:ident $($T:ident $n:tt)*) => { $wrap! {
+    ($name:ident $($T:ident $n:tt)*) => { compiled_for! { $name
         #[inline]
         #[allow(non_snake_case, clippy::too_many_arguments)]
         unsafe fn $name<'w, const LEN: usize, $($T: QueryData),*>(
@@ -254,17 +284,11 @@ macro_rules! kernel {
     } };
 }
 
-macro_rules! as_it_is {
-    ($function:item) => {
-        $function
-    };
-}
-
 macro_rules! tuple_data {
     ($($T:ident $n:tt)*) => {
         // SAFETY: an entity matches only if it matches every member, so a span that is fit for the tuple is fit for
         // each. The check of a query's accesses keeps members that write apart from all others.
-        #[allow(unused_variables, unused_mut, unused_unsafe, clippy::unused_unit)]
+        #[allow(unused_variables, unused_mut, unused_unsafe, unused_braces, clippy::unused_unit)]
         unsafe impl<$($T: QueryData),*> QueryData for ($($T,)*) {
             type Item<'a> = ($($T::Item<'a>,)*);
             type Chunk<'a> = ($($T::Chunk<'a>,)*);
@@ -273,11 +297,14 @@ macro_rules! tuple_data {
             type Cursor<'w> = ($($T::Cursor<'w>,)*);
             type Lane<'w> = ($($T::Lane<'w>,)*);
             type Marks = ($($T::Marks,)*);
+            type Stage = ($($T::Stage,)*);
             const EAGER: bool = false $(|| $T::EAGER)*;
             const LAZY: bool = false $(|| $T::LAZY)*;
             const WRITES_HISTORY: bool = false $(|| $T::WRITES_HISTORY)*;
             const STRIDED: bool = false $(|| $T::STRIDED)*;
             const IDENTIFIES: bool = false $(|| $T::IDENTIFIES)*;
+            const SPLIT: Option<&'static str> = $(if $T::SPLIT.is_some() { $T::SPLIT } else)* { None };
+            const BY_FIELD: bool = true $(&& $T::BY_FIELD)*;
 
             #[inline(always)]
             fn entity_of(item: &Self::Item<'_>) -> Option<Entity> {
@@ -330,6 +357,22 @@ macro_rules! tuple_data {
             }
 
             #[inline(always)]
+            unsafe fn staged<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a Self::Marks, stage: &'a mut Self::Stage) -> Self::Item<'a> {
+                // SAFETY: the right to the tuple is the right to each member.
+                unsafe { ($($T::staged(member!(at, $n), bit, &marks.$n, &mut stage.$n),)*) }
+            }
+
+            #[inline(always)]
+            #[allow(non_snake_case, unused_macros)]
+            unsafe fn anchored<'w>(set: impl InstructionSet, at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
+                macro_rules! anchor {
+                    ($member:ident, $position:tt, $inner:expr) => { <$member>::anchored(set, member!(at, $position), $inner) };
+                }
+                // SAFETY: what holds for the tuple's blocks holds for each member's, and no two members write one column.
+                unsafe { nested!(anchor; code(($($T,)*)); $($T $n)*) }
+            }
+
+            #[inline(always)]
             unsafe fn lane<'w>(at: At<'w, Self>, bit: usize, len: usize) -> Self::Lane<'w> {
                 // SAFETY: the tuple has lanes only if each member does.
                 unsafe { ($($T::lane(member!(at, $n), bit, len),)*) }
@@ -355,8 +398,8 @@ macro_rules! tuple_data {
                 marks: &Self::Marks,
                 body: impl FnMut(usize, Self::Item<'_>),
             ) {
-                kernel!(as_it_is baseline $($T $n)*);
-                kernel!(with_wide_features wide $($T $n)*);
+                kernel!(baseline $($T $n)*);
+                kernel!(wide $($T $n)*);
                 // SAFETY: the caller has the right to these entities, and a wide `Set` proves the processor's features.
                 unsafe {
                     let lanes = Self::lane(at, bit, LEN);

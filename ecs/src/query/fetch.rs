@@ -3,7 +3,9 @@
 #![allow(unsafe_code)]
 
 use super::matches::Scope;
-use super::{Absent, Added, AnyOf, Changed, Matches, MatchesOf, Optional, Or, QueryData, QueryFilter, Shortcuts};
+use super::{
+    Absent, Added, AnyOf, Changed, Copied, Matches, MatchesOf, Optional, Or, QueryData, QueryFilter, Shortcuts,
+};
 use super::{With, Without, written_columns};
 use crate::base::bits::{Bits, Marks};
 use crate::base::cell::SystemCell;
@@ -37,7 +39,7 @@ impl<'w, W> Fetch<'w, W> {
     #[inline(always)]
     pub(crate) fn next_slot(&mut self) -> &'w mut Slot {
         // SAFETY: a system alone uses its slots, and the iterator gives each once.
-        unsafe { self.slots.next().expect("a parameter takes the slots that it declares").write() }
+        unsafe { self.slots.next().unwrap_or_else(|| wrong_slot()).write() }
     }
 
     /// Starts the look of the subscriber in the next slot, at the changes to `T`.
@@ -52,7 +54,7 @@ impl<'w, W> Fetch<'w, W> {
                 // SAFETY: the slot makes the subscriber this system's, and the plan keeps other writers from it.
                 (unsafe { view.begin_look(position, self.shared) }, view.present())
             }
-            _ => unreachable!("a filter takes the slot that it declares"),
+            _ => wrong_slot(),
         }
     }
 
@@ -71,6 +73,11 @@ impl<'w, W> Fetch<'w, W> {
         let scope = Scope::new(self.store.state(), const { Shortcuts::of::<W, D, F>() });
         Matches { matcher: (data, <W as HasFilter<F>>::view(self)), scope }
     }
+}
+
+#[cold]
+pub(crate) fn wrong_slot() -> ! {
+    unreachable!("a parameter takes the slots that it declares")
 }
 
 /// A world that lists every component of `D`.
@@ -115,6 +122,7 @@ has_data! {
     [W: Has<T>, T: Component] &T: Access::One(Kind::Read, <W as Has<T>>::ID), |store| store.view::<T>();
     [W: Has<T>, T: Component] &mut T: Access::One(Kind::Write, <W as Has<T>>::ID), |store| store.view::<T>();
     [W: Has<T>, T: Component] Mut<'_, T>: Access::One(Kind::Write, <W as Has<T>>::ID), |store| store.view::<T>();
+    [W: Has<T>, T: Component + Copy] Copied<T>: Access::One(Kind::Read, <W as Has<T>>::ID), |store| store.view::<T>();
     [W] Entity: Access::NONE, |store| &store.state().entities;
     [W] (): Access::NONE, |_store| ();
     [W: HasData<D>, D: QueryData] Option<D>:

@@ -2,9 +2,11 @@
 
 #![allow(unsafe_code)]
 
+use super::span_runner::{Marking, OneByOne, run_span};
 use super::{At, Fetch, HasData, HasFilter, Loop, Matches, MatchesOf, QueryData, QueryFilter, ReadOnlyData, Stateless};
 use crate::base::bits::bit;
 use crate::base::cell::{Covariant, Family};
+use crate::base::width::Baseline;
 use crate::storage::Span;
 use crate::store::{Access, Declared, Store, check_query};
 use core::marker::PhantomData;
@@ -109,14 +111,41 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     }
 
     /// The item of the entity at an index, if one lives there and matches.
+    ///
+    /// # Panics
+    /// If it would refer to a split component.
     #[inline(always)]
-    pub(crate) fn into_item(self, index: usize) -> Option<D::Item<'w>> {
+    pub(super) fn into_item(self, index: usize) -> Option<D::Item<'w>> {
+        assert!(const { D::SPLIT.is_none() });
         let matches = self.matches();
         if !matches.has_index(index) {
             return None;
         }
         // SAFETY: the entity matches, and the query gives up its access for this one item.
         Some(unsafe { D::item(At::prepared(matches.matcher.0, Span::block(index / 64, bit(index))), index % 64) })
+    }
+
+    /// Calls `body` with that item, in any layout.
+    #[inline(always)]
+    pub(crate) fn lend(self, index: usize, mut body: impl FnMut(D::Item<'_>)) {
+        if const { D::SPLIT.is_none() } {
+            if let Some(item) = self.into_item(index) {
+                body(item);
+            }
+        } else if self.matches().has_index(index) {
+            let (view, span) = (self.matches().matcher.0, Span::block(index / 64, bit(index)));
+            // SAFETY: the entity matches, the query gives up its access, and no other thread marks what it writes.
+            unsafe {
+                run_span::<D, OneByOne, _>(
+                    Baseline,
+                    view,
+                    span,
+                    Marking::ALONE,
+                    #[inline(always)]
+                    |_, item| body(item),
+                )
+            }
+        }
     }
 
     #[inline(always)]

@@ -2,18 +2,21 @@
 
 #![allow(unsafe_code)]
 
-use super::runner::{Compact, Marking, run_span};
+use super::span_runner::{Compact, Marking, run_span};
 use super::{At, Query, QueryData, QueryFilter, ReadOnlyData, Spans};
 use crate::base::bits::{first_run, pop_lowest, run_mask};
 use crate::base::cell::{Covariant, Family};
 use crate::base::width::Baseline;
+use crate::component::refuse_split;
+use crate::storage::Span;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
 /// A position among the matches of a query, whose access it has taken over.
 struct Position<'q, D: QueryData, F: QueryFilter> {
     spans: Spans<'q, (D::View<'q>, F::View<'q>)>,
-    at: Option<At<'q, D>>,
+    /// The view is not kept here, where the optimizer would lose sight of its constants.
+    at: Option<(D::Cursor<'q>, Span<'q>)>,
     /// What remains of the span of `at`.
     mask: u64,
     /// Marks are not atomic.
@@ -32,6 +35,12 @@ unsafe impl<D: QueryData, F: QueryFilter> Family for Position<'static, D, F> {
 impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
     #[inline(always)]
     fn new(query: Query<'q, D, F>) -> Covariant<'q, Position<'static, D, F>> {
+        const {
+            refuse_split(
+                D::SPLIT,
+                "loop with `for_each` or a per-entity system, or iterate with `ecs::Copied<T>` in place of `&T`",
+            )
+        };
         Covariant::new(Self { spans: query.matches().spans(None), at: None, mask: 0, thread: PhantomData })
     }
 
@@ -42,9 +51,11 @@ impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
         unsafe {
             if self.mask == 0 {
                 let span = self.spans.next()?;
-                (self.at, self.mask) = (Some(At::prepared(self.spans.matcher().0, span)), span.mask);
+                (self.at, self.mask) =
+                    (Some((At::<D>::prepared(self.spans.matcher().0, span).cursor, span)), span.mask);
             }
-            Some(self.at.unwrap_unchecked())
+            let (cursor, span) = self.at.unwrap_unchecked();
+            Some(At { view: self.spans.matcher().0, cursor, span: self.spans.restate(span) })
         }
     }
 }
@@ -82,7 +93,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
         // columns alone, so it may live as long as the query. `result` is put back after each call.
         unsafe {
             for span in spans {
-                run_span::<D, Compact>(
+                run_span::<D, Compact, _>(
                     Baseline,
                     view,
                     span,

@@ -169,6 +169,12 @@ impl<'w, M: Matcher> Spans<'w, M> {
         self.descent.matcher()
     }
 
+    /// One of its spans, of which the optimizer can see again that without a group it has no rows.
+    #[inline(always)]
+    pub(super) fn restate(&self, span: Span<'w>) -> Span<'w> {
+        if self.scope.group.is_none() { Span::block(span.block, span.mask) } else { span }
+    }
+
     #[inline(always)]
     pub(super) fn next_rows(&mut self) -> Option<Span<'w>> {
         if self.scope.group.is_none() || self.rows.is_empty() {

@@ -17,13 +17,16 @@ mod matches;
 mod par_loop;
 mod parallel;
 mod runner;
+mod span_runner;
 #[cfg(feature = "parallel")]
 mod splitter;
 
 pub use adapters::EntityChunk;
+pub use components::Copied;
 pub(crate) use covering::Shortcuts;
 use data::{At, written_columns};
 pub use data::{QueryData, ReadOnlyData};
+pub(crate) use fetch::wrong_slot;
 pub use fetch::{Fetch, HasData, HasFilter};
 pub use filter::{Added, Changed, Or, QueryFilter, Stateless, With, Without};
 pub use handle::Query;
@@ -31,4 +34,5 @@ pub use iter::{Chunks, QueryIter};
 use matcher::{Absent, AnyOf, Descent, Matcher, Optional};
 use matches::{Matches, MatchesOf, Spans, Window};
 pub(crate) use par_loop::Task;
-pub(crate) use runner::{Body, Loop, Rows, Style};
+pub(crate) use runner::{Body, Loop, TILE, TiledLoop};
+pub(crate) use span_runner::{Rows, Style};

@@ -5,9 +5,9 @@
 
 #![allow(unsafe_code)]
 
-use super::runner::{Marking, Postponed};
+use super::span_runner::{Marking, Postponed};
 use super::{Loop, QueryData, QueryFilter, Window};
-use crate::base::width::{InstructionSet, dispatch};
+use crate::base::width::{InstructionSet, Loops, dispatch};
 use core::cell::RefCell;
 use core::ops::Range;
 
@@ -15,6 +15,8 @@ use core::ops::Range;
 pub(crate) trait Task<'w, D: QueryData, F: QueryFilter>: Sync {
     /// What a window produces.
     type Part: Default + Send;
+    /// What a profile calls it.
+    type Name: Loops;
 
     /// Whether no column may be marked while threads run. On the calling thread a closure of the user's may reach a
     /// second query or a `Mut` of the same column, through a wrapper that checks the thread, and those mark without
@@ -33,18 +35,24 @@ impl<'w, D: QueryData, F: QueryFilter> Loop<'_, 'w, D, F> {
     /// Runs a task for every match, in pieces of at most `GRAIN` entities.
     pub(crate) fn split<const GRAIN: usize, T: Task<'w, D, F>>(self, task: &T, total: &mut T::Part) {
         // After a panic it is not known which rows were reached, so all are marked.
+        let has_blocks = self.has_blocks() && GRAIN >= 64;
         let (matches, shared, _rows) = self.into_matches();
         let state = matches.scope.state;
         let run = |range: Range<u64>, part: &mut T::Part, alone: bool, postponed: Option<&RefCell<Postponed<'w>>>| {
-            let (context, rest) = (&(matches, task, shared || !alone, alone), &(range, postponed));
+            let (context, rest) = (&(matches, task, shared || !alone, alone, has_blocks), &(range, postponed));
             dispatch!(
+                T::Name,
                 state.settings.width,
                 set,
                 [context, rest, part],
-                |&(matches, task, shared, alone), (range, postponed), part| {
+                |&(matches, task, shared, alone, has_blocks), (range, postponed), part| {
                     let window = Window { start: range.start, end: range.end, cuts_spans: GRAIN < 64 };
-                    let marking =
-                        Marking { shared, skips_rows: true, postponed: if T::POSTPONES { *postponed } else { None } };
+                    let marking = Marking {
+                        shared,
+                        skips_rows: true,
+                        has_blocks,
+                        postponed: if T::POSTPONES { *postponed } else { None },
+                    };
                     // SAFETY: the loop gave up its right, and the splitter hands out each position once. Threads mark
                     // atomically, and not at all if the task `POSTPONES`.
                     task.run(set, unsafe { Loop::part(matches, window, marking) }, part, alone);

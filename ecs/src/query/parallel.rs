@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use super::runner::Compact;
+use super::span_runner::Compact;
 use super::{Body, Loop, Query, QueryData, QueryFilter, Task};
 use crate::base::width::InstructionSet;
 use crate::storage::SpanEntities;
@@ -12,6 +12,7 @@ struct ForEach<B>(B);
 
 impl<'w, D: QueryData, F: QueryFilter, B: Fn(D::Item<'_>) + Sync> Task<'w, D, F> for ForEach<B> {
     type Part = ();
+    type Name = crate::base::width::Unnamed;
     const POSTPONES: bool = true;
 
     #[inline(always)]
@@ -75,6 +76,7 @@ where
     C: Fn(T, T) -> T + Sync,
 {
     type Part = Sums<T>;
+    type Name = crate::base::width::Unnamed;
     const POSTPONES: bool = true;
 
     #[inline(always)]

@@ -1,50 +1,23 @@
-//! The span runner, behind every per-entity system and `for_each`. It takes a block or eight adjacent entities at a
-//! time where it can, which the optimizer turns into vector code, and goes bit by bit elsewhere.
+//! The loop behind every per-entity system and `for_each`, which takes the spans of the matches to the span runner.
 
 #![allow(unsafe_code)]
 
 use super::matches::Scope;
-use super::{At, Fetch, HasData, HasFilter, Matches, MatchesOf, QueryData, QueryFilter, Shortcuts, Window};
-use crate::base::bits::{bit as bit_of, full_octets, leading_octets, ones, pop_lowest, run_mask};
+use super::span_runner::{FinishedRows, Lent, Marking, lend_span, run_span};
+use super::{
+    Fetch, HasData, HasFilter, Matcher, Matches, MatchesOf, QueryData, QueryFilter, Rows, Shortcuts, Style, Window,
+};
 use crate::base::width::InstructionSet;
-use crate::storage::{ColumnView, GroupTable, Span, SpanEntities};
+use crate::storage::SpanEntities;
 use crate::store::{Declared, Store};
-use alloc::vec::Vec;
-use core::cell::{Cell, RefCell};
 use core::marker::PhantomData;
 
-/// How a loop treats the rows of a group.
-pub(crate) enum Rows {
-    /// No group covers it.
-    Never,
-    /// They get a copy of the body.
-    Apart,
-    /// They share the body with blocks, which is less code.
-    Mixed,
-}
+/// The entity indices of a tile: those below one word of the summaries.
+pub(crate) const TILE: u64 = 4096;
 
-/// What is known of a loop at compile time. Code is generated only for what it allows.
-pub(crate) trait Style {
-    const ROWS: Rows;
-    /// Whether the body may vectorize, which is worth several copies of it.
-    const LANES: bool = true;
-    /// The body cannot tell in which order a block's entities come, so all full octets go first.
-    const ANY_ORDER: bool = false;
-}
-
-/// The style of a loop whose world and body are unknown.
-pub(super) struct Anywhere;
-
-impl Style for Anywhere {
-    const ROWS: Rows = Rows::Apart;
-}
-
-/// The same with less code.
-pub(super) struct Compact;
-
-impl Style for Compact {
-    const ROWS: Rows = Rows::Mixed;
-}
+/// About how many entities the last cache holds. With more, a tile's first system waits for memory while the bus rests
+/// during the others, unless the loops ask ahead.
+const CACHED_ENTITIES: usize = 400_000;
 
 /// What a [`Loop`] calls.
 pub(crate) trait Body<D: QueryData> {
@@ -62,198 +35,14 @@ impl<D: QueryData, B: FnMut(D::Item<'_>)> Body<D> for B {
     }
 }
 
-/// Writes that are yet to be marked.
-pub(super) type Postponed<'w> = Vec<(ColumnView<'w>, Span<'w>)>;
-
-/// How a loop marks its writes.
-#[derive(Clone, Copy)]
-pub(super) struct Marking<'a, 'w> {
-    /// Other threads may be marking the same columns.
-    pub(super) shared: bool,
-    /// Somebody else marks whole spans of rows for `&mut T`, which is quicker for all of a group at once.
-    pub(super) skips_rows: bool,
-    /// Takes the writes instead of the columns.
-    pub(super) postponed: Option<&'a RefCell<Postponed<'w>>>,
-}
-
-impl<'w> Marking<'_, 'w> {
-    pub(super) const ALONE: Self = Self { shared: false, skips_rows: false, postponed: None };
-
-    /// Marks the entities that were `handed` out for each `&mut T`, and what each `Mut` gathered.
-    ///
-    /// # Safety
-    /// The caller may write the data, and this marking allows for any other thread that marks its columns.
-    #[inline(always)]
-    unsafe fn mark<D: QueryData>(self, view: D::View<'w>, handed: Span<'w>, marks: &D::Marks) {
-        if const { D::EAGER || D::LAZY } {
-            D::written(
-                view,
-                handed,
-                marks,
-                #[inline(always)]
-                |column, mask| match self.postponed {
-                    Some(list) => list.borrow_mut().push((column, Span { mask, ..handed })),
-                    // SAFETY: the data writes this column.
-                    None => unsafe { column.mark_span(Span { mask, ..handed }, self.shared) },
-                },
-            );
-        }
-    }
-}
-
-/// Marks the first `spans` spans of a group's rows for each `&mut T` when it is dropped, also by a panic.
-///
-/// Invariant: whoever made it may write those, and `shared` allows for any other thread that marks them.
-pub(super) struct FinishedRows<'w, D: QueryData> {
-    view: D::View<'w>,
-    group: &'w GroupTable,
-    spans: usize,
-    shared: bool,
-}
-
-impl<D: QueryData> Drop for FinishedRows<'_, D> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let Self { view, group, spans, shared } = *self;
-        if const { D::EAGER } && spans > 0 {
-            let mark = |column: ColumnView<'_>, mask| {
-                if mask != 0 {
-                    // SAFETY: the invariant covers each column that the data writes.
-                    unsafe { column.mark_rows(group, spans, shared) }
-                }
-            };
-            D::written(view, Span::block(0, u64::MAX), &D::Marks::default(), mark);
-        }
-    }
-}
-
-/// A span whose items are being handed out. Dropping it marks those, also after a panic.
-///
-/// Invariant: whoever made it meets the conditions of [`run_span`].
-struct Handout<'a, 'w, D: QueryData> {
-    at: At<'w, D>,
-    /// The entities that were not handed out.
-    left: &'a Cell<u64>,
-    marks: &'a D::Marks,
-    marking: Marking<'a, 'w>,
-}
-
-/// One entity of a [`Handout`].
-pub(crate) struct Lent<'a, 'w, D: QueryData>(&'a Handout<'a, 'w, D>, usize);
-
-impl<D: QueryData> Lent<'_, '_, D> {
-    /// Its item, which can be asked for again once it is gone.
-    #[inline(always)]
-    pub(crate) fn item(&mut self) -> D::Item<'_> {
-        let Self(&Handout { at, left, marks, .. }, bit) = *self;
-        left.set(left.get() & !bit_of(bit));
-        // SAFETY: `lend` makes one of these for each bit of the span, and `&mut self` keeps this its only item.
-        unsafe { D::gathered(at, bit, marks) }
-    }
-}
-
-impl<D: QueryData> Drop for Handout<'_, '_, D> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let handed = Span { mask: self.at.span.mask & !self.left.get(), ..self.at.span };
-        // SAFETY: by the invariant, the marking suits the columns.
-        unsafe { self.marking.mark::<D>(self.at.view, handed, self.marks) }
-    }
-}
-
-/// Runs the `LEN` entities from `bit` on. `before` is what `left` was before them.
-///
-/// `SITE` gives each caller a kernel of its own. The optimizer always inlines a function that has one
-/// caller, and unlike with `inline(always)` it first notes that the lanes do not alias.
-///
-/// # Safety
-/// As for [`run_span`]. The span has lanes and these bits, none of which was handed out.
-#[inline(always)]
-unsafe fn run_lanes<D: QueryData, const LEN: usize, const SITE: u8>(
-    set: impl InstructionSet,
-    &Handout { at, left, marks, .. }: &Handout<'_, '_, D>,
-    bit: usize,
-    before: u64,
-    body: &mut impl FnMut(usize, D::Item<'_>),
-) {
-    // SAFETY: the caller has the right to these entities, and each item ends with its call.
-    unsafe {
-        D::run_lanes::<LEN, _>(
-            set,
-            at,
-            bit,
-            marks,
-            #[inline(always)]
-            |offset, item| {
-                if D::EAGER {
-                    left.set(before & !run_mask(bit, offset + 1));
-                }
-                body(bit + offset, item);
-            },
-        );
-    }
-}
-
-/// Calls `body` with the bit and the item of each entity of a span, and marks what it wrote.
-///
-/// # Safety
-/// The span is one of the view's matches, the caller has the right to their data, and the marking allows for any other
-/// thread that marks the columns.
-#[inline(always)]
-pub(super) unsafe fn run_span<'w, D: QueryData, S: Style>(
-    set: impl InstructionSet,
-    view: D::View<'w>,
-    span: Span<'w>,
-    marking: Marking<'_, 'w>,
-    mut body: impl FnMut(usize, D::Item<'_>),
-) {
-    // SAFETY: each bit of the span is handed out once, for the length of one call, and lanes only where all are set.
-    unsafe {
-        let at = At::<D> { view, cursor: D::cursor(view, span), span };
-        let (marks, left) = (D::Marks::default(), Cell::new(span.mask));
-        let (handout, mut mask) = (Handout { at, left: &left, marks: &marks, marking }, span.mask);
-        if const { S::LANES } && D::has_lanes(at) && mask & (mask >> 7) != 0 {
-            if mask != u64::MAX {
-                let mut octets = if S::ANY_ORDER { full_octets(mask) } else { leading_octets(mask) };
-                while octets != 0 {
-                    let bit = pop_lowest(&mut octets);
-                    run_lanes::<D, 8, 1>(set, &handout, bit, mask, &mut body);
-                    mask &= !(0xFF << bit);
-                }
-            } else if const { D::STRIDED || D::IDENTIFIES } {
-                // Strided values, and a body that takes the entity and so may well branch, are best unrolled by octets.
-                let mut bit = 0;
-                while bit < 64 {
-                    run_lanes::<D, 8, 0>(set, &handout, bit, u64::MAX << bit, &mut body);
-                    bit += 8;
-                    // Keeps the optimizer from vectorizing across octets, which takes shuffles and is three times slower.
-                    core::hint::black_box(());
-                }
-                mask = 0;
-            } else {
-                run_lanes::<D, 64, 0>(set, &handout, 0, mask, &mut body);
-                mask = 0;
-            }
-        }
-        while mask != 0 {
-            let bit = pop_lowest(&mut mask);
-            if D::EAGER {
-                left.set(mask);
-            }
-            body(bit, D::gathered(at, bit, &marks));
-        }
-        core::mem::forget(handout);
-        let mask = if marking.skips_rows && span.is_rows() { 0 } else { span.mask };
-        marking.mark::<D>(view, Span { mask, ..span }, &marks);
-    }
-}
-
 /// The right to run the matches of a query once, or those in a window.
 pub(crate) struct Loop<'a, 'w, D: QueryData, F: QueryFilter> {
     /// Invariant: its holder has the right to their data, and `marking` suits their columns.
     matches: MatchesOf<'w, D, F>,
     window: Option<Window>,
     marking: Marking<'a, 'w>,
+    /// Whether it asks for the memory of the next tile while it runs.
+    looks_ahead: bool,
     thread: PhantomData<*const ()>,
 }
 
@@ -262,22 +51,33 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     /// The caller has the right to the data of the matches, and only if `shared` do other threads mark its columns.
     #[inline(always)]
     pub(super) unsafe fn new(matches: MatchesOf<'w, D, F>, shared: bool) -> Self {
-        Self { matches, window: None, marking: Marking { shared, ..Marking::ALONE }, thread: PhantomData }
+        Self {
+            matches,
+            window: None,
+            marking: Marking { shared, ..Marking::ALONE },
+            looks_ahead: false,
+            thread: PhantomData,
+        }
     }
 
     /// # Safety
-    /// The plan allows the system of `fetch` the access of `D` and `F` in a per-entity loop.
+    /// The plan allows the system of `fetch` the access of `D` and `F` in a per-entity loop. Only if it `looks_up`
+    /// does the system reach components in another way.
     #[inline(always)]
-    pub(crate) unsafe fn fetch<W: Declared + HasData<D> + HasFilter<F>>(fetch: &mut Fetch<'w, W>) -> Self {
+    pub(crate) unsafe fn fetch<W: Declared + HasData<D> + HasFilter<F>>(
+        fetch: &mut Fetch<'w, W>,
+        looks_up: bool,
+    ) -> Self {
+        let marking = Marking { shared: fetch.shared, has_blocks: !fetch.shared && !looks_up, ..Marking::ALONE };
         // SAFETY: the only other systems that mark the same columns meanwhile are such loops, which say `shared` too.
-        unsafe { Self::new(fetch.matches::<D, F>(), fetch.shared) }
+        Self { marking, ..unsafe { Self::new(fetch.matches::<D, F>(), fetch.shared) } }
     }
 
     /// # Safety
     /// As for [`Loop::new`], for the window and this marking. The caller marks the rows of a group.
     #[inline(always)]
     pub(super) unsafe fn part(matches: MatchesOf<'w, D, F>, window: Window, marking: Marking<'a, 'w>) -> Self {
-        Self { matches, window: Some(window), marking, thread: PhantomData }
+        Self { matches, window: Some(window), marking, looks_ahead: false, thread: PhantomData }
     }
 
     /// Gives up the right to the matches. The guard marks all rows of their group, and must outlive the loop's parts.
@@ -308,7 +108,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
             ($span:ident) => {
                 // SAFETY: the span is one of the matches, which come once, and the invariant gives the right to them.
                 unsafe {
-                    run_span::<D, S>(
+                    run_span::<D, S, _>(
                         set,
                         view,
                         $span.0,
@@ -342,6 +142,9 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
             while goes_on {
                 while let Some(span) = spans.next_candidate() {
                     if span.mask != 0 {
+                        if self.looks_ahead {
+                            view.prefetch(span.block + TILE as usize / 64);
+                        }
                         let span = SpanEntities(span, entities);
                         run_span!(span);
                         body.end_span(&span);
@@ -358,13 +161,50 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     pub(crate) fn lend(self, mut body: impl FnMut(usize, Lent<'_, 'w, D>)) {
         let view = self.matches.matcher.0;
         for span in self.matches.spans(self.window) {
-            let (marks, left) = (D::Marks::default(), Cell::new(span.mask));
-            // SAFETY: the span is one of the matches. They come once, and the invariant gives the handout its rights.
-            let at = At { view, cursor: unsafe { D::cursor(view, span) }, span };
-            let handout = Handout { at, left: &left, marks: &marks, marking: self.marking };
-            for bit in ones(span.mask) {
-                body(span.index(bit), Lent(&handout, bit));
-            }
+            // SAFETY: the span is one of the matches, which come once, and the invariant gives the right to them.
+            unsafe { lend_span(view, span, self.marking, &mut body) }
         }
+    }
+
+    /// The same loop, with what follows from [`Loop::has_blocks`] spelled out.
+    #[inline(always)]
+    pub(crate) fn over_blocks(self) -> Self {
+        assert!(self.has_blocks() && self.marking.postponed.is_none());
+        let window = self.window.map(|window| Window { cuts_spans: false, ..window });
+        Self { window, marking: Marking { has_blocks: true, postponed: None, ..self.marking }, ..self }
+    }
+
+    /// Whether it can use a masked loop.
+    #[inline(always)]
+    pub(crate) fn has_blocks(&self) -> bool {
+        self.marking.has_blocks
+    }
+
+    /// # Panics
+    /// If a group covers it, or it is a part.
+    #[inline(always)]
+    pub(crate) fn into_tiles(self) -> TiledLoop<'w, D, F> {
+        assert!(self.matches.scope.group.is_none() && self.window.is_none());
+        TiledLoop { matches: self.matches, shared: self.marking.shared, has_blocks: self.marking.has_blocks }
+    }
+}
+
+/// A [`Loop`] that is run tile by tile.
+pub(crate) struct TiledLoop<'w, D: QueryData, F: QueryFilter> {
+    matches: MatchesOf<'w, D, F>,
+    shared: bool,
+    has_blocks: bool,
+}
+
+impl<'w, D: QueryData, F: QueryFilter> TiledLoop<'w, D, F> {
+    /// # Safety
+    /// While the result lives, no other loop is in that tile, and only `on_threads` is one in another.
+    #[inline(always)]
+    pub(crate) unsafe fn tile(&self, tile: u64, on_threads: bool) -> Loop<'w, 'w, D, F> {
+        let window = Window { start: tile * TILE, end: (tile + 1) * TILE, cuts_spans: false };
+        let marking = Marking { shared: self.shared || on_threads, has_blocks: self.has_blocks, ..Marking::ALONE };
+        // SAFETY: the caller has the tile to itself, threads mark atomically, and there are no rows.
+        let part = unsafe { Loop::part(self.matches, window, marking) };
+        Loop { looks_ahead: self.matches.scope.state.entities.len > CACHED_ENTITIES, ..part }
     }
 }

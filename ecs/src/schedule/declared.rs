@@ -6,7 +6,7 @@ use super::{Plan, Shape, Stage};
 use crate::base::tuples::for_tuples;
 use crate::store::Declared;
 
-/// A system or a set that can run in a `W`.
+/// A system or a set that can run in a `W`. Only in a `FUSED` stage does it get the code to run by tiles.
 ///
 /// # Safety
 /// Every system in `SHAPE` was made for `W`, and the type's `Visit` sees them in the same order.
@@ -14,7 +14,7 @@ use crate::store::Declared;
     message = "`{Self}` is neither a system nor a set",
     note = "put `#[system]` on the function, or declare a set with `schedule! {{ set Name {{ .. }} }}`"
 )]
-pub unsafe trait Node<W> {
+pub unsafe trait Node<W, const FUSED: bool = false> {
     /// Its systems and their order.
     const SHAPE: Shape;
 }
@@ -22,13 +22,21 @@ pub unsafe trait Node<W> {
 macro_rules! tuple_node {
     ($($T:ident $n:tt)*) => {
         // SAFETY: a tuple's `Visit` sees its members in order.
-        unsafe impl<W, $($T: Node<W>),*> Node<W> for ($($T,)*) {
+        unsafe impl<W, const FUSED: bool, $($T: Node<W, FUSED>),*> Node<W, FUSED> for ($($T,)*) {
             const SHAPE: Shape = Shape::Unordered(&[$($T::SHAPE),*]);
         }
     };
 }
 tuple_node!();
 for_tuples!(tuple_node);
+
+/// A mention of `N` in a `#[fused]` stage.
+pub struct Fused<N>(core::marker::PhantomData<N>);
+
+// SAFETY: it has the systems of `N`.
+unsafe impl<W, N: Node<W, true>> Node<W> for Fused<N> {
+    const SHAPE: Shape = N::SHAPE;
+}
 
 /// A schedule that can run in a `W`.
 ///

@@ -6,8 +6,9 @@ use super::shape::MAX_STEPS;
 use super::{Plan, Runs, Step};
 use crate::change::Role;
 use crate::store::{Declared, WorldState};
-use crate::system::{Entry, Turn};
+use crate::system::{Entry, Position, Tiles, Turn, finish, run_tiles};
 use core::any::Any;
+use core::ops::Range;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Which conditions let their systems run. It is on the stack, where an exclusive system cannot reach it.
@@ -34,24 +35,64 @@ pub(super) struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Runs step `at` of the plan, which does not take the whole world, unless a condition says no.
+    /// Runs step `at` of the plan, which neither takes the whole world nor is fused, unless a condition says no.
     ///
     /// # Safety
     /// The world has the plan. The steps that this one waits for have finished, and those that wait for it have not
     /// started.
     #[inline(always)]
     pub(super) unsafe fn call(&self, state: &WorldState, step: &Step, at: usize) {
-        let Entry::Shared(entry) = step.system.entry else { unreachable!("an exclusive system runs alone") };
+        let Entry::Shared(entry) = step.system.entry else { unreachable!("exclusive and fused systems run alone") };
         if step.guarded && !self.answers.admit(self.plan, at) {
             return;
         }
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
         // SAFETY: the systems of a world's plan were made for that world, and it is this one's turn.
-        let answer = unsafe { entry(state, &self.turn, step.first_slot) };
+        let answer = unsafe { entry(state, &self.turn, Position { step: at, first_slot: step.first_slot }) };
         if step.expects == Some(answer) {
             self.answers.0[at / 32].fetch_or(1 << (at % 32), Relaxed);
         }
+    }
+
+    /// Runs those steps of a fused run that no condition skips.
+    ///
+    /// # Safety
+    /// The world has the plan, these steps are one of its runs, and no other step is running.
+    #[inline(never)]
+    unsafe fn call_fused(&self, state: &WorldState, steps: Range<usize>) {
+        let mut admitted = steps.filter(|&at| self.answers.admit(self.plan, at)).peekable();
+        let Some(&first) = admitted.peek() else { return };
+        // A view stays on the calling thread.
+        let key = (!self.plan.is_view).then(|| core::ptr::from_ref(&self.plan.steps[first]).addr());
+        // SAFETY: the planner has found that they can share a run. Afterwards they hold nothing.
+        unsafe {
+            self.link(state, key, admitted.clone(), &mut ());
+            for step in admitted.map(|at| &self.plan.steps[at]) {
+                finish(state, &state.schedules[self.plan.id].slots[step.first_slot..step.end_slot], false);
+            }
+        }
+    }
+
+    /// Adds the steps to the earlier ones of their run, and runs them all.
+    ///
+    /// # Safety
+    /// As for [`Run::call_fused`].
+    unsafe fn link(
+        &self,
+        state: &WorldState,
+        key: Option<usize>,
+        mut steps: impl Iterator<Item = usize> + Clone,
+        earlier: &mut dyn Tiles,
+    ) {
+        let Some(at) = steps.next() else { return run_tiles(state, key, earlier) };
+        let step = &self.plan.steps[at];
+        let Entry::Fused(entry) = step.system.entry else { unreachable!("a fused run has no other step") };
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
+        let position = Position { step: at, first_slot: step.first_slot };
+        // SAFETY: the systems of a world's plan were made for that world, and it is the turn of their run.
+        unsafe { entry(state, &self.turn, position, earlier, &mut |tiles| self.link(state, key, steps.clone(), tiles)) }
     }
 
     /// Whatever world is there afterwards has the same type, and so the same plans.
@@ -117,6 +158,10 @@ impl<W: Runs<S, C>, S, C> Executor<'_, W, S, C> {
             if at >= self.done {
                 match step.system.entry {
                     Entry::Shared(_) => run.call(WorldState::of(self.world), step, at),
+                    Entry::Fused(_) if step.fused_end > 0 => {
+                        run.call_fused(WorldState::of(self.world), at..step.fused_end)
+                    }
+                    Entry::Fused(_) => {}
                     Entry::Exclusive(entry) => run.call_exclusive(self.world, at, entry),
                 }
             }

@@ -6,6 +6,7 @@
 mod boundary;
 mod declared;
 mod executor;
+mod fusion;
 mod graph;
 #[cfg(feature = "parallel")]
 mod overlap;
@@ -17,7 +18,7 @@ mod set;
 mod setup;
 mod shape;
 
-pub use declared::{Context, Node, Plans, Runs, Schedule, Scheduled};
+pub use declared::{Context, Fused, Node, Plans, Runs, Schedule, Scheduled};
 pub(crate) use executor::run;
 use plan::Step;
 pub use plan::{Plan, Planned};

@@ -5,7 +5,7 @@
 use super::Stage;
 use crate::base::message::Message;
 use crate::store::Access;
-use crate::system::{Entry, Label, SystemInfo};
+use crate::system::{Entry, Label, SystemInfo, Tiling};
 
 /// One run of one system.
 #[derive(Clone, Copy)]
@@ -27,6 +27,8 @@ pub struct Step {
     pub(crate) alone: bool,
     /// If some of the steps from here on can overlap: where they end. Otherwise zero.
     pub(crate) overlap_end: usize,
+    /// If it is the first of a fused run: where that ends. Otherwise zero.
+    pub(crate) fused_end: usize,
     /// If commands are applied and streams trimmed after this step: from which step on.
     pub(crate) settles_from: Option<usize>,
     pub(crate) ends_stage: bool,
@@ -39,6 +41,7 @@ impl Step {
             access: Access::NONE,
             entry: Entry::Shared(|_, _, _| true),
             decides: false,
+            tiling: Tiling::NotPerEntity,
         },
         name: "",
         arguments: "",
@@ -50,6 +53,7 @@ impl Step {
         end_slot: 0,
         alone: false,
         overlap_end: 0,
+        fused_end: 0,
         settles_from: None,
         ends_stage: false,
     };

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+use super::fusion::{LONGEST_RUN, parting};
 use super::graph::Graph;
 use super::rules::check_step;
 use super::set::Set;
@@ -101,6 +102,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
             planned = planned.with(step);
         });
         self.lay_out();
+        self.fuse();
         Ok(())
     }
 
@@ -248,15 +250,36 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
             }
             self.out.steps[at] = step;
             // A view stays on the calling thread, where drawing libraries keep their state.
-            if !step.alone && !self.out.is_view {
+            let overlaps = !step.alone && !step.system.tiling.has_tiles();
+            if overlaps && !self.out.is_view {
                 run_overlaps |= at > run_start && !self.awaited[at].has(at - 1);
                 if run_overlaps {
                     self.out.steps[run_start].overlap_end = at + 1;
                 }
             }
-            if step.alone || step.ends_stage {
+            if !overlaps || step.ends_stage {
                 (run_start, run_overlaps) = (at + 1, false);
             }
+        });
+    }
+
+    /// Makes each fused run as long as it can be.
+    const fn fuse(&mut self) {
+        let mut head = 0;
+        repeat!(at in 0, self.graph.len => {
+            let step = &self.out.steps[at];
+            if !step.system.tiling.has_tiles() {
+                head = at + 1;
+                continue;
+            }
+            let mut joins = at - head < LONGEST_RUN && self.out.steps[head].stage == step.stage;
+            repeat!(member in head, at => {
+                joins = joins && parting(self.catalog, (&self.out.steps[member], self.uses(member)), (step, self.uses(at))).is_none();
+            });
+            if !joins {
+                head = at;
+            }
+            self.out.steps[head].fused_end = at + 1;
         });
     }
 }

@@ -3,9 +3,12 @@
 #![forbid(unsafe_code)]
 
 use super::Plan;
+use super::fusion::{LONGEST_RUN, Parting, parting};
 use crate::store::{Catalog, Clash, Kind, clash};
+use crate::system::Tiling;
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 /// The planned graph of a schedule, from [`World::plan`](crate::World::plan). It prints as text.
@@ -59,6 +62,52 @@ impl SchedulePlan {
         if cause.is_empty() { source.into() } else { format!("{source}: {cause}") }
     }
 
+    /// The fused runs of a stage, each with its systems and the reason that it ends.
+    fn runs(&self, stage: usize) -> impl Iterator<Item = String> {
+        self.steps_of(stage).filter(|&at| self.plan.steps[at].fused_end > 0).map(|head| {
+            let end = self.plan.steps[head].fused_end;
+            let names: Vec<_> = self.plan.steps[head..end].iter().map(|step| step.name).collect();
+            let threads =
+                match self.plan.steps[head..end].iter().find(|it| matches!(it.system.tiling, Tiling::OneThread)) {
+                    _ if self.plan.is_view => String::from("on the calling thread"),
+                    Some(step) => format!("on one thread, for {}", step.name),
+                    None => String::from("on any thread"),
+                };
+            format!("fused run of {} ({threads}); it ends because {}", names.join(", "), self.end_of_run(head, end))
+        })
+    }
+
+    fn end_of_run(&self, head: usize, end: usize) -> String {
+        if self.plan.steps[end - 1].ends_stage {
+            return String::from("the stage does");
+        }
+        let next = &self.plan.steps[end];
+        let (name, uses) = (next.name, next.system.access.uses());
+        let mut members = self.plan.steps[head..end].iter();
+        let found = members
+            .find_map(|it| Some((it.name, parting(self.catalog, (it, &it.system.access.uses()), (next, &uses))?)));
+        match (next.system.tiling, found) {
+            _ if next.expects.is_some() => format!("the condition {name} is asked"),
+            (Tiling::NotPerEntity, _) => format!("{name} is not a per-entity system"),
+            (Tiling::ByRows, _) => format!("{name} goes by the rows of a group"),
+            (Tiling::FineGrain, _) => format!("{name} has a grain below 64"),
+            (_, Some((member, Parting::Threads))) => {
+                format!("one of {member} and {name} is parallel, and the other cannot be")
+            }
+            (_, Some((member, Parting::Uses(a, b)))) => {
+                let how = match (a.kind, b.kind) {
+                    (Kind::Write, Kind::Write) if a.in_block_loop && b.in_block_loop => {
+                        ", each with a version of its own"
+                    }
+                    (Kind::Read | Kind::Write, Kind::Read | Kind::Write) => ", one of them for other entities",
+                    _ => "",
+                };
+                format!("{member} {} {} and {name} {} it{how}", a.verb(), a.noun(self.catalog), b.verb())
+            }
+            (_, None) => format!("a run has at most {LONGEST_RUN} systems"),
+        }
+    }
+
     /// The graph in Mermaid's flowchart syntax, with a box for each stage and the reason on each edge.
     #[must_use]
     pub fn to_mermaid(&self) -> String {
@@ -71,6 +120,9 @@ impl SchedulePlan {
                 for (earlier, reason) in self.edges(at) {
                     _ = writeln!(out, "    s{earlier} -->|\"{}\"| s{at}", escape(&reason));
                 }
+            }
+            for (run, text) in self.runs(number).enumerate() {
+                _ = writeln!(out, "    run{number}_{run}>\"{}\"]", escape(&text));
             }
             out.push_str("  end\n");
             if number > 0 {
@@ -85,13 +137,15 @@ impl fmt::Display for SchedulePlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} {}", if self.plan.is_view { "view" } else { "schedule" }, self.plan.name)?;
         for (number, stage) in self.plan.stages.iter().enumerate() {
-            writeln!(f, "  stage {}{}", stage.name, if stage.in_order { " in order" } else { "" })?;
+            let hint = if stage.is_fused { "#[fused] " } else { "" };
+            writeln!(f, "  {hint}stage {}{}", stage.name, if stage.in_order { " in order" } else { "" })?;
             for at in self.steps_of(number) {
                 writeln!(f, "    {}", self.title(at))?;
                 for (earlier, reason) in self.edges(at) {
                     writeln!(f, "      after {} ({reason})", self.plan.steps[earlier].name)?;
                 }
             }
+            self.runs(number).try_for_each(|run| writeln!(f, "    {run}"))?;
         }
         Ok(())
     }

@@ -46,6 +46,8 @@ pub struct Stage {
     pub name: &'static str,
     /// Whether listed order settles conflicts.
     pub in_order: bool,
+    /// Whether it is `#[fused]`.
+    pub is_fused: bool,
     /// Its systems.
     pub shape: Shape,
 }

@@ -8,7 +8,7 @@ use crate::base::blocks::Blocks;
 use crate::base::buffer::Buffer;
 use crate::base::cell::{BacklogCell, expect_type};
 use crate::change::{Tracker, Values, Watch};
-use crate::component::{ComponentInfo, Place, ValueRef};
+use crate::component::{Component, ComponentInfo, Place, ValueRef, lend};
 use crate::stream::ErasedStream;
 use core::marker::PhantomData;
 
@@ -151,6 +151,11 @@ impl<'w> ColumnView<'w> {
         ColumnRef(self, PhantomData)
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch_block(self, block: usize) {
+        self.column.blocks.prefetch(block);
+    }
+
     /// Version and stamp of a part of the value at `index`, if the column keeps either.
     #[inline]
     pub(crate) fn history(self, index: usize, part: usize) -> Option<(u64, u64)> {
@@ -217,7 +222,7 @@ impl<'w> Values<'w> for ColumnValues<'w> {
     fn get(self, index: usize) -> Option<ValueRef<'w>> {
         let of = &self.0.column.info.value;
         // SAFETY: the value is present. Only a query writes through a shared storage, and its contract excludes readers.
-        self.present().has(index).then(|| unsafe { ValueRef::at(self.0.locate(index, of.size()), of) })
+        self.present().has(index).then(|| unsafe { ValueRef::in_column(self.0.locate(index, of.size()), index, of) })
     }
 }
 
@@ -229,7 +234,7 @@ impl<T> Clone for ColumnRef<'_, T> {
 
 impl<T> Copy for ColumnRef<'_, T> {}
 
-impl<'w, T> ColumnRef<'w, T> {
+impl<'w, T: Component> ColumnRef<'w, T> {
     #[inline(always)]
     pub(crate) fn view(self) -> ColumnView<'w> {
         self.0
@@ -242,8 +247,27 @@ impl<'w, T> ColumnRef<'w, T> {
         if self.0.present().has(index) { Some(unsafe { self.0.locate(index, size_of::<T>()).cast() }) } else { None }
     }
 
+    /// Lends `look` the value at `index`, if there is one.
+    #[inline(always)]
+    pub(crate) fn lend<R>(self, index: usize, look: impl FnOnce(&T) -> R) -> Option<R> {
+        // SAFETY: the value is live, and is read as in `get`.
+        Some(unsafe { lend(self.address(index)?, index, look) })
+    }
+
+    /// The values of a block by ascending index if they are split, and otherwise none.
+    #[cfg(feature = "serde")]
+    pub(crate) fn joined(self, block: usize) -> impl Iterator<Item = T> {
+        let word = if T::__SPLIT.is_some() { self.0.present().word(block) } else { 0 };
+        let indices = crate::base::bits::ones(word).map(move |bit| block * 64 + bit);
+        // SAFETY: the value is live, and is read as in `get`. A split type is `Copy`.
+        indices.filter_map(move |index| Some(unsafe { crate::component::load(self.address(index)?, index) }))
+    }
+
+    /// # Panics
+    /// If the component is split.
     #[inline(always)]
     pub(crate) fn get(self, index: usize) -> Option<&'w T> {
+        assert!(const { T::__SPLIT.is_none() });
         // SAFETY: the value is live. Only a query writes through a shared storage, and its contract excludes readers.
         Some(unsafe { &*self.address(index)? })
     }
@@ -252,16 +276,17 @@ impl<'w, T> ColumnRef<'w, T> {
     #[inline(always)]
     #[cfg(feature = "serde")]
     pub(crate) fn full_block(self, block: usize) -> Option<&'w [T; 64]> {
-        let is_full = self.0.place == Place::Blocks && self.0.present().word(block) == u64::MAX;
+        let is_full = T::__SPLIT.is_none() && self.0.place == Place::Blocks && self.0.present().word(block) == u64::MAX;
         // SAFETY: all 64 slots of the block hold a value, which is read as in `get`.
         is_full.then(|| unsafe { &*self.0.column.blocks.start(block).cast() })
     }
 
-    /// The values of a block by ascending index, in runs of those that lie side by side.
+    /// The values of a block by ascending index, in runs of those that lie side by side. They must not be split.
     #[inline]
     #[cfg(feature = "serde")]
     pub(crate) fn runs(self, block: usize) -> impl Iterator<Item = &'w [T]> {
         use crate::base::bits::{first_run, run_mask};
+        assert!(const { T::__SPLIT.is_none() });
         let (view, mut word) = (self.0, self.0.present().word(block));
         core::iter::from_fn(move || {
             let (first, most) = (word != 0).then(|| first_run(word))?;

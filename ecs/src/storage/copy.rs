@@ -4,7 +4,7 @@
 
 use super::{Column, ColumnRef, Storage};
 use crate::base::bits::{Walk, bit, first_run, ones, run_mask};
-use crate::component::Place;
+use crate::component::{Component, Place};
 use core::mem::{MaybeUninit, needs_drop};
 
 /// For a `Copy` type this compiles to one `memcpy`. Only as a function of its own does it reliably know
@@ -22,7 +22,7 @@ pub(crate) struct StorageCopy<'a> {
 
 impl StorageCopy<'_> {
     /// Clones the values of a column, and takes over what its subscribers have yet to see.
-    pub(crate) fn column<T: Clone + 'static>(&mut self, id: usize) {
+    pub(crate) fn column<T: Component + Clone>(&mut self, id: usize) {
         assert!(self.to.columns[id].awaits_copy, "a column is copied once");
         let source = self.from.column::<T>(id);
         // SAFETY: both are of one world type, and the column is as empty as `copy_from` left it.
@@ -57,7 +57,7 @@ impl Storage {
     ///
     /// # Safety
     /// This storage has the rows and records of `other`, whose column `id` is `typed`, and no value in that column.
-    unsafe fn clone_values<T: Clone>(&mut self, other: &Self, typed: ColumnRef<'_, T>, id: usize) {
+    unsafe fn clone_values<T: Component + Clone>(&mut self, other: &Self, typed: ColumnRef<'_, T>, id: usize) {
         let (source, place) = (typed.view().column(), typed.view().place());
         self.columns[id].grow(source.present.blocks());
         // Without a destructor a half-made copy needs no cleaning up, so rows can be cloned in bulk.
@@ -78,7 +78,16 @@ impl Storage {
         let (present, mut walk) = (&source.present, Walk::default());
         while let Some(block) = walk.next(present.tops(), |level, position| present.level(level, position)) {
             let word = present.word(block);
-            if word == u64::MAX && place == Place::Blocks && !needs_drop::<T>() {
+            if const { T::__SPLIT.is_some() } {
+                // SAFETY: a split type is `Copy` and in the default layout, and both blocks have room for 64 values.
+                unsafe {
+                    self.columns[id]
+                        .blocks
+                        .obtain(block)
+                        .copy_from_nonoverlapping(source.blocks.start(block), 64 * size_of::<T>())
+                };
+                continue;
+            } else if word == u64::MAX && place == Place::Blocks && !needs_drop::<T>() {
                 // SAFETY: the block is full in `other`, and this column is empty.
                 walk.pass(block, unsafe { clone_full_blocks::<T>(source, &mut self.columns[id], block) });
                 continue;

@@ -100,6 +100,10 @@ pub(crate) const fn place<const N: usize>(
                 _ if components[member].marks_edges => {
                     Message::of(&["`", name, "` is not a component; remove it from ", kind, layout.name, "`"])
                 }
+                _ if components[member].is_split => Message::of(&[
+                    "`", name, "` is `#[component(split)]` and owned by ", kind, layout.name,
+                    "`, but a component has one layout; remove one of the two hints",
+                ]),
                 Some((owner, _, _)) if owner == number => Message::of(&[kind, layout.name, "` names `", name, "` twice; remove one"]),
                 Some((_, first_kind, first)) => Message::of(&[
                     "`", name, "` is owned by ", first_kind, first, "` and by ", kind, layout.name,

@@ -4,7 +4,7 @@
 
 use super::{GroupTable, NO_ROW, SectorTable, Site, Storage};
 use crate::base::bits::{bit, ones};
-use crate::component::{OwnedValue, Place};
+use crate::component::{Component, OwnedValue, Place, load, store};
 use crate::entity::Entity;
 
 impl Storage {
@@ -127,7 +127,7 @@ impl Storage {
     /// # Safety
     /// The site is of this storage, holds `T`, and has no value at the entity's index.
     #[inline(always)]
-    pub(super) unsafe fn put<T>(&mut self, site: Site, entity: Entity, value: T) -> Option<T> {
+    pub(super) unsafe fn put<T: Component>(&mut self, site: Site, entity: Entity, value: T) -> Option<T> {
         let (id, index) = (site.id, entity.slot());
         let mut displaced = None;
         // SAFETY: each arm yields the free slot that `locate` will find for this entity. The bit is set beside
@@ -160,7 +160,7 @@ impl Storage {
                     slot
                 }
             };
-            slot.write(value);
+            store(slot, index, value);
             if !matches!(site.place, Place::Blocks) {
                 occupy(self);
             }
@@ -177,12 +177,12 @@ impl Storage {
     /// # Safety
     /// The site is of this storage, holds `T`, and has a value at `index`, whose address is `slot`.
     #[inline(always)]
-    pub(super) unsafe fn take<T>(&mut self, site: Site, index: usize, slot: *mut T) -> Option<T> {
+    pub(super) unsafe fn take<T: Component>(&mut self, site: Site, index: usize, slot: *mut T) -> Option<T> {
         let Site { id, place, .. } = site;
         // SAFETY: the value is moved out, and its bit cleared without any code between that can panic. A group's
         // row then lacks that member alone, as `leave` expects.
         let value = unsafe {
-            let value = if self.leave_to_pin(id, place, index, slot.cast()) { None } else { Some(slot.read()) };
+            let value = if self.leave_to_pin(id, place, index, slot.cast()) { None } else { Some(load(slot, index)) };
             self.vacate(id, index / 64, bit(index));
             if let Place::Group(group) = place
                 && let group = self.groups.get_unchecked_mut(group as usize)

@@ -10,7 +10,7 @@ use super::{ColumnRef, ColumnValues, ColumnView, GroupTable, Site, Span, Storage
 use crate::base::bits::{Marks, bit, ones};
 use crate::base::cell::expect_type;
 use crate::change::{Mut, Tracker, VersionTable, Watch};
-use crate::component::{Component, Place};
+use crate::component::{Component, Place, load, store};
 use crate::entity::Entity;
 use crate::stream::Stream;
 use core::cell::Cell;
@@ -215,8 +215,11 @@ impl<'w, T: Component> ColumnMut<'w, T> {
         self.as_ref().address(index)
     }
 
+    /// # Panics
+    /// If the component is split.
     #[inline(always)]
     pub(crate) fn get_mut(mut self, index: usize) -> Option<Mut<'w, T>> {
+        assert!(const { T::__SPLIT.is_none() });
         let value = self.begin_writing(index)?;
         // SAFETY: the value is live, and the guard takes over the mutable borrow of the whole storage.
         unsafe {
@@ -231,7 +234,8 @@ impl<'w, T: Component> ColumnMut<'w, T> {
         let Some(slot) = self.begin_writing(index) else { return Err(value) };
         // SAFETY: the value is live, and the whole storage is borrowed mutably.
         unsafe {
-            let (column, old) = (self.as_ref().view(), slot.replace(value));
+            let (column, old) = (self.as_ref().view(), load(slot, index));
+            store(slot, index, value);
             column.mark(index / 64, bit(index), false);
             Ok(old)
         }

@@ -5,7 +5,7 @@
 use super::bundle::MAX_BUNDLE;
 use super::{Bundle, BundleInfo, Declared, Sink, Store};
 use crate::base::bits::{OneBit, bit, run_mask};
-use crate::component::Component;
+use crate::component::{Component, store};
 use crate::entity::Entities;
 use core::marker::PhantomData;
 
@@ -38,7 +38,7 @@ impl Starts {
             #[inline(always)]
             fn put<T: Component>(&mut self, value: T) {
                 // SAFETY: a bundle puts its components in the order of its ids, so this is the start for `T`.
-                unsafe { self.starts.0[self.position].cast::<T>().add(self.slot).write(value) };
+                unsafe { store(self.starts.0[self.position].cast::<T>().add(self.slot), self.slot, value) };
                 self.position += 1;
             }
         }

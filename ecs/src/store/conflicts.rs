@@ -140,6 +140,30 @@ pub(crate) const fn clash(catalog: &Catalog, ours: &[Use], theirs: &[Use]) -> Cl
     worst
 }
 
+/// A use of each of two per-entity systems that keeps them from running tile by tile. Without one, what either writes
+/// the other uses only for the current entity, so that no result depends on how far the other has come.
+pub(crate) const fn parts_tiles(catalog: &Catalog, ours: &[Use], theirs: &[Use]) -> Option<(Use, Use)> {
+    repeat!(first in 0, ours.len() => {
+        repeat!(second in 0, theirs.len() => {
+            let (a, b) = (&ours[first], &theirs[second]);
+            let is_fine = a.id != b.id || match (a.kind, b.kind) {
+                (Kind::Context, Kind::Context) => false,
+                (Kind::SendEvents, Kind::SendEvents) => true,
+                _ if !a.kind.writes() && !b.kind.writes() => true,
+                _ if !matches!((a.datum(catalog), b.datum(catalog)), (Some(a), Some(b)) if a == b) => true,
+                // Each writer gives the value a version of its own.
+                (Kind::Write, Kind::Write) if catalog.components[a.id].tracking.has_history() => false,
+                (Kind::Read | Kind::Write, Kind::Read | Kind::Write) => a.in_block_loop && b.in_block_loop,
+                _ => false,
+            };
+            if !is_fine {
+                return Some((*a, *b));
+            }
+        });
+    });
+    None
+}
+
 /// Two uses of one system that could reach the same value while one writes it.
 const fn aliasing(catalog: &Catalog, uses: &[Use]) -> Option<(Use, Use)> {
     repeat!(first in 0, uses.len() => {

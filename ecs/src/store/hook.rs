@@ -4,7 +4,7 @@
 
 use super::typed::Globals;
 use super::{Declared, Has, HasEvent, HasResource, ResMut, WorldState};
-use crate::component::Component;
+use crate::component::{Component, refuse_split, split_name};
 use crate::entity::{Entities, Entity};
 use crate::storage::Storage;
 use core::any::Any;
@@ -38,7 +38,17 @@ impl<W: Declared> Hook<'_, W> {
     where
         W: Has<T>,
     {
+        const { refuse_split(split_name::<T>(), "read it with `hook.copied(entity)`") };
         self.storage.column(W::ID).get(entity.slot()).filter(|_| self.entities.is_current(entity))
+    }
+
+    /// [`World::copied`](crate::World::copied)
+    #[must_use]
+    pub fn copied<T: Component + Copy>(&self, entity: Entity) -> Option<T>
+    where
+        W: Has<T>,
+    {
+        self.storage.column(W::ID).lend(entity.slot(), |&value| value).filter(|_| self.entities.is_current(entity))
     }
 
     /// [`World::resource`](crate::World::resource)
@@ -86,28 +96,34 @@ pub(crate) trait AnyHooks: Sync {
     fn removing(&self, state: &mut WorldState, id: usize, entity: Entity);
 }
 
-/// Splits a world into an entity's value and what a hook may change beside it.
-fn split<W: Declared, T: Component>(state: &mut WorldState, id: usize, entity: Entity) -> Option<(Hook<'_, W>, &T)> {
+/// Lends `run` an entity's value, if it has one, and what a hook may change beside it.
+fn lend<W: Declared, T: Component>(
+    state: &mut WorldState,
+    id: usize,
+    entity: Entity,
+    run: impl FnOnce(Hook<'_, W>, &T),
+) {
     let (globals, storage, entities) = state.typed_mut().split();
-    Some((Hook { storage, entities, globals, world: PhantomData }, storage.column(id).get(entity.slot())?))
+    storage.column(id).lend(entity.slot(), |value| run(Hook { storage, entities, globals, world: PhantomData }, value));
 }
 
 impl<W: Declared, T: Component> AnyHooks for Hooks<W, T> {
     fn added(&self, state: &mut WorldState, id: usize, entity: Entity) {
-        if let (Some(run), Some((hook, value))) = (self.on_add, split(state, id, entity)) {
-            run(hook, entity, value);
+        if let Some(run) = self.on_add {
+            lend(state, id, entity, |hook, value| run(hook, entity, value));
         }
     }
 
     fn replaced(&self, state: &mut WorldState, id: usize, entity: Entity, old: &dyn Any) {
-        if let (Some(run), Some((hook, new))) = (self.on_replace, split(state, id, entity)) {
-            run(hook, entity, old.downcast_ref().expect("the old value is of the column's type"), new);
+        if let Some(run) = self.on_replace {
+            let old = old.downcast_ref().expect("the old value is of the column's type");
+            lend(state, id, entity, |hook, new| run(hook, entity, old, new));
         }
     }
 
     fn removing(&self, state: &mut WorldState, id: usize, entity: Entity) {
-        if let (Some(run), Some((hook, value))) = (self.on_remove, split(state, id, entity)) {
-            run(hook, entity, value);
+        if let Some(run) = self.on_remove {
+            lend(state, id, entity, |hook, value| run(hook, entity, value));
         }
     }
 }

@@ -31,7 +31,7 @@ pub use catalog::{Catalog, ComponentEntry, DefaultResource, EventInfo, First, Li
 pub use catalog::{RelationInfo, Requirement, ResourceInfo};
 pub(crate) use commands::{Command, CommandName};
 pub use commands::{CommandBuffer, SkippedCommand};
-pub(crate) use conflicts::{Clash, check_query, check_uses, clash};
+pub(crate) use conflicts::{Clash, check_query, check_uses, clash, parts_tiles};
 pub use declared::{Declared, Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 pub(crate) use edges::Marker;
 pub use hook::{Hook, Hooks};

@@ -4,6 +4,7 @@
 
 use super::{Access, CommandBuffer, Kind, StreamId, WorldState};
 use crate::base::cell::{Erased, SystemCell, Unshared};
+use crate::base::tuner::Tuner;
 use crate::change::Role;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -45,6 +46,8 @@ pub struct LocalSlot {
 pub(crate) struct ScheduleState {
     pub(crate) slots: Box<[SystemCell<Slot>]>,
     pub(crate) role: Role,
+    /// By step. It affects which instructions run, and no result.
+    pub(crate) tuners: Box<[Tuner]>,
     /// By step. It affects which threads run, and no result.
     #[cfg(feature = "parallel")]
     pub(crate) pace: Box<[crate::base::threads::Pace]>,
@@ -62,7 +65,7 @@ impl WorldState {
     ) -> ScheduleState {
         #[cfg(feature = "parallel")]
         let pace = alloc::vec![Default::default(); systems.len()].into();
-        let mut slots = Vec::new();
+        let (mut slots, tuners) = (Vec::new(), (0..systems.len()).map(|_| Tuner::default()).collect());
         for access in systems {
             let (uses, system) = (access.uses(), (id, slots.len()));
             let writes = |id| uses.iter().any(|other| matches!(other.kind, Kind::Write) && other.id == id);
@@ -91,6 +94,7 @@ impl WorldState {
         ScheduleState {
             slots: slots.into(),
             role,
+            tuners,
             #[cfg(feature = "parallel")]
             pace,
         }

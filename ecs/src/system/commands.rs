@@ -150,6 +150,7 @@ impl<W: Declared> Param for Commands<'_, W> {
     type Needs = ();
     type Part = CommandBuffer;
     const GATHERS: bool = true;
+    const SHAREABLE: bool = true;
 
     #[inline(always)]
     fn item<'a>((buffer, _): &'a mut Self::Held<'_>) -> Commands<'a, W> {

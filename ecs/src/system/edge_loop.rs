@@ -64,10 +64,17 @@ pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: Rea
                 #[inline(always)]
                 |(edge, target)| {
                     // An edge never dangles, so its target needs no test of the generation.
-                    if let Some(target) = targets.share().into_item(target) {
-                        // SAFETY: a source has an edge, so this one is linked. Its item ends with the call.
-                        body(unsafe { E::item(payloads, edge) }, lent.item(), target);
-                    }
+                    targets.share().lend(
+                        target,
+                        #[inline(always)]
+                        |target| {
+                            // SAFETY: a source has an edge, so this one is linked. Its item ends with the call.
+                            lent.with_item(
+                                #[inline(always)]
+                                |source| body(unsafe { E::item(payloads, edge) }, source, target),
+                            );
+                        },
+                    );
                 }
             };
             if const { <E::Relation>::ONE_TARGET } {

@@ -4,14 +4,15 @@
 
 use super::Param;
 use super::entry::SharedParams;
-use crate::base::width::InstructionSet;
+use crate::base::tuner::{Attempt, Tuner};
+use crate::base::width::{HAS_WIDE_CODE, InstructionSet, Loops, Masked};
 use crate::query::{Body, HasData, HasFilter, Loop, QueryData, QueryFilter, Rows, Shortcuts, Style, Task};
 use crate::storage::SpanEntities;
 use crate::store::{Declared, Store};
 use core::marker::PhantomData;
 
 /// The loop of a per-entity system.
-pub(super) struct SystemLoop<W, D, F, P>(PhantomData<(W, D, F, P)>);
+struct SystemLoop<W, D, F, P>(PhantomData<(W, D, F, P)>);
 
 impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> Style for SystemLoop<W, D, F, P> {
     const ROWS: Rows = if Shortcuts::of::<W, D, F>().group.is_some() { Rows::Apart } else { Rows::Never };
@@ -20,10 +21,131 @@ impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: P
     const ANY_ORDER: bool = !P::ORDERED && !D::IDENTIFIES && (D::EAGER || D::LAZY);
 }
 
+/// One run of a per-entity system, which `N` names.
+pub(super) struct EntityRun<'w, N, W, B> {
+    pub(super) store: &'w Store<W>,
+    pub(super) attempt: Attempt<'w>,
+    body: B,
+    name: PhantomData<fn(N)>,
+}
+
+impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> SystemLoop<W, D, F, P> {
+    /// Whether it has a masked copy. Nothing but a body that turns numbers into numbers could gain from one. It
+    /// takes a split component too: the copy can double a system's build time, and other loops have another order.
+    const MASKS: bool = HAS_WIDE_CODE
+        && D::SPLIT.is_some()
+        && D::BY_FIELD
+        && Self::ANY_ORDER
+        && Self::LANES
+        && P::SHAREABLE
+        && matches!(Self::ROWS, Rows::Never);
+}
+
+impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
+    #[inline(always)]
+    pub(super) fn new<D: QueryData, F: QueryFilter, P: Param>(
+        store: &'w Store<W>,
+        work: &Loop<'_, 'w, D, F>,
+        tuner: impl FnOnce() -> &'w Tuner,
+        body: B,
+    ) -> Self
+    where
+        W: HasData<D> + HasFilter<F>,
+    {
+        let attempt = if const { SystemLoop::<W, D, F, P>::MASKS } && work.has_blocks() {
+            tuner().attempt(store.state().settings.width)
+        } else {
+            Attempt::default()
+        };
+        Self { store, attempt, body, name: PhantomData }
+    }
+
+    /// Runs the loop or a part of it, from code that was compiled for `set`.
+    #[inline(always)]
+    pub(super) fn run<D: QueryData, F: QueryFilter, P: Param, Set: InstructionSet>(
+        &self,
+        set: Set,
+        work: Loop<'_, 'w, D, F>,
+        held: &mut P::Held<'_>,
+    ) where
+        W: HasData<D> + HasFilter<F>,
+        B: Fn(D::Item<'_>, P::Item<'_>),
+    {
+        let body = self.body;
+        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE } {
+            self.attempt.start();
+            if let Some(masked) = self.attempt.masked
+                && work.has_blocks()
+            {
+                let run = const {
+                    if SystemLoop::<W, D, F, P>::MASKS {
+                        Self::run_masked::<D, F, P> as fn(_, _, _, _)
+                    } else {
+                        |_, _, _, _| {}
+                    }
+                };
+                run(self, masked, work, &*held);
+            } else {
+                work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body, held });
+            }
+            self.attempt.stop();
+        } else {
+            work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body, held });
+        }
+    }
+
+    /// Only a system that has a masked copy names this, for the reason that `only_if!` gives.
+    #[inline(always)]
+    fn run_masked<D: QueryData, F: QueryFilter, P: Param>(
+        &self,
+        masked: Masked,
+        work: Loop<'_, 'w, D, F>,
+        held: &P::Held<'_>,
+    ) where
+        W: HasData<D> + HasFilter<F>,
+        B: Fn(D::Item<'_>, P::Item<'_>),
+    {
+        let Self { store, body, .. } = *self;
+        let mut part = P::Part::default();
+        masked.run::<N, _, _, _, _>(
+            store,
+            work,
+            P::fork(held, &mut part),
+            #[inline(always)]
+            move |store, work, held| {
+                P::anchored(
+                    masked,
+                    held,
+                    #[inline(always)]
+                    move |mut held| {
+                        work.restate(store)
+                            .over_blocks()
+                            .run::<SystemLoop<W, D, F, P>>(masked, Calls::<P, B> { body, held: &mut held });
+                    },
+                );
+            },
+        );
+    }
+
+    /// [`Self::run`] for a loop that has come through memory.
+    #[inline(always)]
+    pub(super) fn run_part<D: QueryData, F: QueryFilter, P: Param>(
+        &self,
+        set: impl InstructionSet,
+        work: Loop<'_, 'w, D, F>,
+        held: &mut P::Held<'_>,
+    ) where
+        W: HasData<D> + HasFilter<F>,
+        B: Fn(D::Item<'_>, P::Item<'_>),
+    {
+        self.run::<D, F, P, _>(set, work.restate(self.store), held);
+    }
+}
+
 /// Calls a system's body with an item and fresh parameters.
-pub(super) struct Calls<'a, 'w, P: Param, B> {
-    pub(super) body: B,
-    pub(super) held: &'a mut P::Held<'w>,
+struct Calls<'a, 'w, P: Param, B> {
+    body: B,
+    held: &'a mut P::Held<'w>,
 }
 
 impl<D: QueryData, P: Param, B: Fn(D::Item<'_>, P::Item<'_>)> Body<D> for Calls<'_, '_, P, B> {
@@ -48,25 +170,24 @@ impl<D: QueryData, P: Param, B: Fn(D::Item<'_>, P::Item<'_>)> Body<D> for Calls<
 }
 
 /// The task of a parallel system.
-pub(super) struct Split<'a, 'w, W, P: Param, B> {
-    pub(super) store: &'w Store<W>,
+pub(super) struct Parallel<'a, 'w, N, W, P: Param, B> {
+    pub(super) run: &'a EntityRun<'w, N, W, B>,
     pub(super) held: SharedParams<'a, 'w, P>,
-    pub(super) body: B,
 }
 
-impl<'w, W, D: QueryData, F: QueryFilter, P: Param, B> Task<'w, D, F> for Split<'_, 'w, W, P, B>
+impl<'w, N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B> Task<'w, D, F> for Parallel<'_, 'w, N, W, P, B>
 where
     W: Declared + HasData<D> + HasFilter<F>,
     B: Fn(D::Item<'_>, P::Item<'_>) + Copy + Sync,
 {
     type Part = P::Part;
+    type Name = N;
     /// A system's body captures nothing, and its parameters write no column.
     const POSTPONES: bool = false;
 
     #[inline(always)]
     fn run(&self, set: impl InstructionSet, work: Loop<'_, 'w, D, F>, part: &mut P::Part, _: bool) {
-        let calls = Calls::<P, B> { body: self.body, held: &mut self.held.fork(part) };
-        work.restate(self.store).run::<SystemLoop<W, D, F, P>>(set, calls);
+        self.run.run_part::<D, F, P>(set, work, &mut self.held.fork(part));
     }
 
     fn merge(&self, total: &mut P::Part, part: P::Part) {

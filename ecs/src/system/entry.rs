@@ -3,12 +3,14 @@
 #![allow(unsafe_code)]
 
 use super::edge_loop::{EdgeData, run_edges};
-use super::entity_loop::{Calls, Split, SystemLoop};
-use super::info::Outcome;
+use super::entity_loop::{EntityRun, Parallel};
+use super::fused::{self, Link, Tiles};
+use super::info::{Outcome, Tiling};
 use super::{HasParam, Is, Label, Param, SystemInfo};
 use crate::base::cell::SystemCell;
-use crate::base::width::{Baseline, InstructionSet, dispatch};
-use crate::query::{Fetch, HasData, HasFilter, Loop, Query, QueryData, QueryFilter, ReadOnlyData, With};
+use crate::base::tuner::Tuner;
+use crate::base::width::{Baseline, InstructionSet, Loops, dispatch};
+use crate::query::{Fetch, HasData, HasFilter, Loop, Query, QueryData, QueryFilter, ReadOnlyData, Shortcuts, With};
 use crate::relation::Outgoing;
 use crate::store::{Access, Declared, Has, HasRelation, Kind, Slot, WorldState};
 use core::any::Any;
@@ -17,11 +19,21 @@ use core::marker::PhantomData;
 /// How the executor calls a system.
 #[derive(Clone, Copy)]
 pub(crate) enum Entry {
-    /// Takes the position of the system's first slot, and returns what a condition decided. The world must be of the
-    /// type that the system was made for, and it must be the system's turn under the plan.
-    Shared(unsafe fn(&WorldState, &Turn, usize) -> bool),
+    /// Returns what a condition decided. The world must be of the type that the system was made for, and it must be
+    /// the turn of the system at that position under the plan.
+    Shared(unsafe fn(&WorldState, &Turn, Position) -> bool),
+    /// Adds a per-entity system to the earlier ones of a fused run, and gives them all to the last argument. The same
+    /// must hold, for systems that [can share a run](crate::store::parts_tiles), and [`finish`] must follow.
+    Fused(unsafe fn(&WorldState, &Turn, Position, &mut dyn Tiles, Link<'_>)),
     /// Takes the whole world.
     Exclusive(fn(&mut dyn Any)),
+}
+
+/// Where the state of a system is in that of its schedule.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub(crate) step: usize,
+    pub(crate) first_slot: usize,
 }
 
 /// What the executor tells the systems of one run.
@@ -42,7 +54,7 @@ trait Recipe<W> {
 
     /// # Safety
     /// As for [`HasParam::hold`], for all of `ACCESS`, and a value of `B` has existed.
-    unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, context: *mut ()) -> bool;
+    unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, step: usize) -> bool;
 }
 
 /// Makes a value of a closure type that captures nothing, so that an entry point needs no data.
@@ -56,15 +68,32 @@ unsafe fn conjure<B: Copy>() -> B {
     unsafe { core::mem::zeroed() }
 }
 
+impl Turn {
+    /// The `len` slots of a system. Checks would add to the code of each.
+    ///
+    /// # Safety
+    /// The world has the plan of this turn, in which a system has these slots.
+    #[inline(always)]
+    unsafe fn slots<'w>(&self, state: &'w WorldState, first: usize, len: usize) -> &'w [SystemCell<Slot>] {
+        // SAFETY: a world gets the slots of each of its plans when it is made.
+        unsafe { state.schedules.get_unchecked(self.schedule).slots.get_unchecked(first..first + len) }
+    }
+
+    #[inline(always)]
+    fn tuner<'w>(&self, state: &'w WorldState, step: usize) -> &'w Tuner {
+        &state.schedules[self.schedule].tuners[step]
+    }
+}
+
 /// # Safety
 /// As [`Entry::Shared`] says.
 #[inline(always)]
-unsafe fn start<W, R: Recipe<W>>(set: impl InstructionSet, state: &WorldState, turn: &Turn, first_slot: usize) -> bool {
+unsafe fn start<W, R: Recipe<W>>(set: impl InstructionSet, state: &WorldState, turn: &Turn, at: Position) -> bool {
     let (len, has_followers) = const { R::ACCESS.slots() };
-    let slots = if len == 0 { &[] } else { &state.schedules[turn.schedule].slots[first_slot..][..len] };
     // SAFETY: the world is a `W`, and these are the system's slots. All that the run has borrowed is gone by `finish`.
     unsafe {
-        let answer = R::run(set, &mut Fetch::for_system(state.typed_unchecked(), slots, turn.shared), turn.context);
+        let slots = turn.slots(state, at.first_slot, len);
+        let answer = R::run(set, &mut Fetch::for_system(state.typed_unchecked(), slots, turn.shared), turn, at.step);
         if has_followers {
             finish(state, slots, turn.shared);
         }
@@ -77,7 +106,7 @@ unsafe fn start<W, R: Recipe<W>>(set: impl InstructionSet, state: &WorldState, t
 ///
 /// # Safety
 /// The slots are those of a system whose turn it is, and which holds nothing any more.
-unsafe fn finish(state: &WorldState, slots: &[SystemCell<Slot>], shared: bool) {
+pub(crate) unsafe fn finish(state: &WorldState, slots: &[SystemCell<Slot>], shared: bool) {
     for slot in slots {
         // SAFETY: the subscriber is this system's, whose look is under way. Without `shared` it has the world to itself.
         unsafe {
@@ -96,9 +125,9 @@ impl<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy> Recip
     const ACCESS: Access = W::ACCESS;
 
     #[inline(always)]
-    unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, context: *mut ()) -> bool {
+    unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, _: usize) -> bool {
         // SAFETY: the parameters are the whole access.
-        let (mut held, body) = unsafe { (W::hold(fetch, context), conjure::<B>()) };
+        let (mut held, body) = unsafe { (W::hold(fetch, turn.context), conjure::<B>()) };
         let outcome = body(P::item(&mut held));
         P::finish(held);
         outcome.passed()
@@ -106,7 +135,7 @@ impl<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy> Recip
 }
 
 /// A per-entity system. With a `GRAIN` other than zero it is parallel, and its parameters are shareable.
-struct Each<D, F, P, B, const GRAIN: usize>(PhantomData<(D, F, P, B)>);
+struct Each<N, D, F, P, B, const GRAIN: usize>(PhantomData<(N, D, F, P, B)>);
 
 /// The parameters of a parallel system.
 pub(super) struct SharedParams<'a, 'w, P: Param>(&'a P::Held<'w>);
@@ -121,7 +150,8 @@ impl<P: Param> SharedParams<'_, '_, P> {
     }
 }
 
-impl<W, D: QueryData, F: QueryFilter, P: Param, B, const GRAIN: usize> Recipe<W> for Each<D, F, P, B, GRAIN>
+impl<N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B, const GRAIN: usize> Recipe<W>
+    for Each<N, D, F, P, B, GRAIN>
 where
     W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
     B: Fn(D::Item<'_>, P::Item<'_>) + Copy + Sync,
@@ -133,19 +163,23 @@ where
     const DISPATCHES: bool = GRAIN == 0;
 
     #[inline(always)]
-    unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, context: *mut ()) -> bool {
+    unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, step: usize) -> bool {
         // SAFETY: they are fetched in the order of `ACCESS`, which has the loop as an `Each`.
-        let (work, mut held, body) = unsafe { (Loop::<D, F>::fetch(fetch), W::hold(fetch, context), conjure::<B>()) };
+        let (work, mut held, body) =
+            unsafe { (Loop::<D, F>::fetch(fetch, P::LOOKS_UP), W::hold(fetch, turn.context), conjure::<B>()) };
+        let store = fetch.store;
+        let run = EntityRun::<N, W, B>::new::<D, F, P>(store, &work, || turn.tuner(store.state(), step), body);
         if const { GRAIN == 0 } {
-            work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body, held: &mut held });
+            run.run::<D, F, P, _>(set, work, &mut held);
         } else {
             // The system's own buffers are the first part, and go back also after a panic.
             let mut own =
                 scopeguard::guard((&mut held, P::Part::default()), |(held, mut part)| P::swap_part(held, &mut part));
             let (held, total) = &mut *own;
             P::swap_part(*held, total);
-            work.split::<GRAIN, _>(&Split::<W, P, B> { store: fetch.store, held: SharedParams(&**held), body }, total);
+            work.split::<GRAIN, _>(&Parallel::<N, W, P, B> { run: &run, held: SharedParams(&**held) }, total);
         }
+        run.attempt.finish();
         P::finish(held);
         true
     }
@@ -170,12 +204,12 @@ where
     ]);
 
     #[inline(always)]
-    unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, context: *mut ()) -> bool {
+    unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, _: usize) -> bool {
         let edges = fetch.store.state().edges(<W as HasRelation<E::Relation>>::ID);
         // SAFETY: they are fetched in the order of `ACCESS`, which has the edges, and the sources and targets as queries.
         unsafe {
             let sources = Query::<D, (F, With<Outgoing<E::Relation>>)>::fetch(fetch).into_loop();
-            let (targets, mut held, body) = (Query::<T>::fetch(fetch), W::hold(fetch, context), conjure::<B>());
+            let (targets, mut held, body) = (Query::<T>::fetch(fetch), W::hold(fetch, turn.context), conjure::<B>());
             run_edges::<E, D, _, T>(
                 edges,
                 sources,
@@ -191,54 +225,104 @@ where
 
 /// Each constructor takes a value of its closure type, which is what lets the entry point make another.
 impl SystemInfo {
-    const fn shared<W: Declared, R: Recipe<W>>(label: Label, decides: bool) -> Self {
+    const fn shared<N: Loops, W: Declared, R: Recipe<W>>(label: Label, decides: bool) -> Self {
         // SAFETY: the executor meets the conditions of `Entry::Shared`, for a plan that `ACCESS` went into.
-        let entry = Entry::Shared(|state, turn, first_slot| unsafe {
+        let entry = Entry::Shared(|state, turn, at| unsafe {
             if const { R::DISPATCHES } {
-                dispatch!(state.settings.width, set, [state, turn, first_slot], |state, turn, first_slot| {
-                    start::<W, R>(set, state, turn, first_slot)
-                })
+                dispatch!(N, state.settings.width, set, [state, turn, at], |state, turn, at| start::<W, R>(
+                    set, state, turn, at
+                ))
             } else {
-                start::<W, R>(Baseline, state, turn, first_slot)
+                start::<W, R>(Baseline, state, turn, at)
             }
         });
-        Self { label, access: R::ACCESS, entry, decides }
+        Self { label, access: R::ACCESS, entry, decides, tiling: Tiling::NotPerEntity }
     }
 
-    /// A system that runs once.
-    pub const fn once<W: Declared + HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy>(
+    const fn per_entity<N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B, const GRAIN: usize>(
         label: Label,
-        _: B,
-    ) -> Self {
-        Self::shared::<W, Once<P, O, B>>(label, O::DECIDES)
-    }
-
-    /// A system that runs once per matching entity.
-    pub const fn each<W, D: QueryData, F: QueryFilter, P: Param, B>(label: Label, _: B) -> Self
+        is_fused: bool,
+    ) -> Self
     where
         W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
         B: Fn(D::Item<'_>, P::Item<'_>) + Copy + Sync,
     {
-        Self::shared::<W, Each<D, F, P, B, 0>>(label, false)
+        let mut info = Self::shared::<N, W, Each<N, D, F, P, B, GRAIN>>(label, false);
+        if !is_fused {
+            return info;
+        }
+        info.tiling = match GRAIN {
+            _ if Shortcuts::of::<W, D, F>().group.is_some() => Tiling::ByRows,
+            0 if P::SHAREABLE => Tiling::AnyThread,
+            0 => Tiling::OneThread,
+            64.. => Tiling::Parallel,
+            _ => Tiling::FineGrain,
+        };
+        if info.tiling.has_tiles() {
+            info.entry = Entry::Fused(|state, turn, at, earlier, link| {
+                // SAFETY: the executor meets the conditions of `Entry::Fused`, and all is fetched as `Each` does it.
+                unsafe {
+                    let slots = turn.slots(
+                        state,
+                        at.first_slot,
+                        const { <Each<N, D, F, P, B, 0> as Recipe<W>>::ACCESS.slots().0 },
+                    );
+                    let fetch = &mut Fetch::<W>::for_system(state.typed_unchecked(), slots, turn.shared);
+                    let (work, mut held) = (Loop::<D, F>::fetch(fetch, P::LOOKS_UP), W::hold(fetch, turn.context));
+                    let run = EntityRun::<N, W, B>::new::<D, F, P>(
+                        fetch.store,
+                        &work,
+                        || turn.tuner(state, at.step),
+                        conjure(),
+                    );
+                    link(&mut fused::Linked::<N, W, D, F, P, B>::new(earlier, &run, work, &mut held));
+                    run.attempt.finish();
+                    P::finish(held);
+                }
+            });
+        }
+        info
     }
 
-    /// The same, split over threads in pieces of at most `GRAIN` entities.
-    ///
-    /// # Safety
-    /// Every member of `P` is [`Shareable`](super::Shareable).
-    pub const unsafe fn parallel<W, D: QueryData, F: QueryFilter, P: Param, B, const GRAIN: usize>(
+    /// A system that runs once.
+    pub const fn once<N: Loops, W: Declared + HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy>(
         label: Label,
+        _: B,
+    ) -> Self {
+        Self::shared::<N, W, Once<P, O, B>>(label, O::DECIDES)
+    }
+
+    /// A system that runs once per matching entity.
+    pub const fn each<N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B>(
+        label: Label,
+        is_fused: bool,
         _: B,
     ) -> Self
     where
         W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
         B: Fn(D::Item<'_>, P::Item<'_>) + Copy + Sync,
     {
-        Self::shared::<W, Each<D, F, P, B, GRAIN>>(label, false)
+        Self::per_entity::<N, W, D, F, P, B, 0>(label, is_fused)
+    }
+
+    /// The same, split over threads in pieces of at most `GRAIN` entities.
+    ///
+    /// # Safety
+    /// Every member of `P` is [`Shareable`](super::Shareable).
+    pub const unsafe fn parallel<N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B, const GRAIN: usize>(
+        label: Label,
+        is_fused: bool,
+        _: B,
+    ) -> Self
+    where
+        W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
+        B: Fn(D::Item<'_>, P::Item<'_>) + Copy + Sync,
+    {
+        Self::per_entity::<N, W, D, F, P, B, GRAIN>(label, is_fused)
     }
 
     /// A system that runs once per edge whose source matches `D` and `F`, and whose target matches `T`.
-    pub const fn edges<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param, B>(
+    pub const fn edges<N: Loops, W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param, B>(
         label: Label,
         _: B,
     ) -> Self
@@ -246,7 +330,7 @@ impl SystemInfo {
         W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
         B: Fn(E::Item<'_>, D::Item<'_>, T::Item<'_>, P::Item<'_>) + Copy,
     {
-        Self::shared::<W, PerEdge<E, D, F, T, P, B>>(label, false)
+        Self::shared::<N, W, PerEdge<E, D, F, T, P, B>>(label, false)
     }
 
     /// A system that takes the whole world.
@@ -256,6 +340,6 @@ impl SystemInfo {
             let body = unsafe { conjure::<B>() };
             body(W::itself(world.downcast_mut().expect("a system runs in the world that it was made for")));
         });
-        Self { label, access: Access::NONE, entry, decides: false }
+        Self { label, access: Access::NONE, entry, decides: false, tiling: Tiling::NotPerEntity }
     }
 }

@@ -8,7 +8,7 @@ use crate::base::cell::{Erased, Unshared};
 use crate::base::tuples::for_tuples;
 use crate::component::{Component, Tracked};
 use crate::entity::{Entities, Entity};
-use crate::query::{Fetch, HasData, HasFilter, Query, QueryData, QueryFilter};
+use crate::query::{Fetch, HasData, HasFilter, Query, QueryData, QueryFilter, wrong_slot};
 use crate::relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
 use crate::store::{
     Access, BundleInfo, Declared, Has, HasEvent, HasRelation, HasResource, Kind, Res, ResMut, Slot, StreamId,
@@ -130,11 +130,6 @@ macro_rules! has_tuple {
 }
 has_tuple!();
 for_tuples!(has_tuple);
-
-#[cold]
-fn wrong_slot() -> ! {
-    unreachable!("a parameter takes the slot that it declares")
-}
 
 #[inline(always)]
 fn seen<'w, W>(fetch: &mut Fetch<'w, W>) -> &'w mut u64 {

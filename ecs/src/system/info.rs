@@ -12,6 +12,29 @@ pub struct SystemInfo {
     pub(crate) access: Access,
     pub(crate) entry: Entry,
     pub(crate) decides: bool,
+    pub(crate) tiling: Tiling,
+}
+
+/// How a system takes part in the runs of a `#[fused]` stage.
+#[derive(Clone, Copy)]
+pub(crate) enum Tiling {
+    /// It does not. This is also what a system in any other stage has.
+    NotPerEntity,
+    /// It does not, since the rows of a group are not in the order of the tiles.
+    ByRows,
+    /// It does not, since it asks for pieces far smaller than a tile.
+    FineGrain,
+    /// It has a parameter that threads cannot share.
+    OneThread,
+    AnyThread,
+    /// It asks for threads.
+    Parallel,
+}
+
+impl Tiling {
+    pub(crate) const fn has_tiles(self) -> bool {
+        matches!(self, Self::OneThread | Self::AnyThread | Self::Parallel)
+    }
 }
 
 /// What tells a system from others.

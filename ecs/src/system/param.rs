@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 use crate::base::tuples::for_tuples;
+use crate::base::width::{InstructionSet, nested};
 use crate::entity::Entity;
 use crate::query::{Query, QueryData, QueryFilter, ReadOnlyData};
 use crate::storage::SpanEntities;
@@ -28,6 +29,8 @@ pub trait Param {
     const LOOKS_UP: bool = false;
     /// Whether it gathers over a span what it is told about the current entity.
     const GATHERS: bool = false;
+    /// Whether it is `Shareable`.
+    const SHAREABLE: bool = false;
 
     /// The parameter for one call.
     fn item<'a>(held: &'a mut Self::Held<'_>) -> Self::Item<'a>;
@@ -57,6 +60,12 @@ pub trait Param {
     /// A copy that writes to `part`, if the parameter is `Shareable`.
     fn fork<'a>(_held: &'a Self::Held<'_>, _part: &'a mut Self::Part) -> Self::Held<'a> {
         unreachable!("only a shareable parameter is forked")
+    }
+
+    /// Passes the references in it through `InstructionSet::anchor`, so that a masked loop reads them once.
+    #[inline(always)]
+    fn anchored<'w>(_set: impl InstructionSet, held: Self::Held<'w>, code: impl FnOnce(Self::Held<'w>)) {
+        code(held);
     }
 
     /// Adds a part to the end of another.
@@ -90,6 +99,7 @@ macro_rules! copied_param {
             type Part = ();
             const ORDERED: bool = false;
             const LOOKS_UP: bool = $looks_up;
+            const SHAREABLE: bool = true;
 
             #[inline(always)]
             fn item<'a>(held: &'a mut Self::Held<'_>) -> $name<'a, T> {
@@ -115,6 +125,7 @@ impl<D: QueryData, F: QueryFilter> Param for Query<'_, D, F> {
     type Part = ();
     const ORDERED: bool = D::EAGER || D::LAZY;
     const LOOKS_UP: bool = true;
+    const SHAREABLE: bool = !D::EAGER && !D::LAZY;
 
     #[inline(always)]
     fn item<'a>(held: &'a mut Self::Held<'_>) -> Query<'a, D, F> {
@@ -143,6 +154,7 @@ macro_rules! tuple_param {
             const ORDERED: bool = false $(|| $T::ORDERED)*;
             const LOOKS_UP: bool = false $(|| $T::LOOKS_UP)*;
             const GATHERS: bool = false $(|| $T::GATHERS)*;
+            const SHAREABLE: bool = true $(&& $T::SHAREABLE)*;
 
             #[inline(always)]
             fn item<'a>(held: &'a mut Self::Held<'_>) -> Self::Item<'a> {
@@ -172,6 +184,15 @@ macro_rules! tuple_param {
             #[inline(always)]
             fn fork<'a>(held: &'a Self::Held<'_>, part: &'a mut Self::Part) -> Self::Held<'a> {
                 ($($T::fork(&held.$n, &mut part.$n),)*)
+            }
+
+            #[inline(always)]
+            #[allow(non_snake_case, unused_macros)]
+            fn anchored<'w>(set: impl InstructionSet, held: Self::Held<'w>, code: impl FnOnce(Self::Held<'w>)) {
+                macro_rules! anchor {
+                    ($member:ident, $position:tt, $inner:expr) => { <$member>::anchored(set, held.$position, $inner) };
+                }
+                nested!(anchor; code(($($T,)*)); $($T $n)*);
             }
 
             #[inline(always)]

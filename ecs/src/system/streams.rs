@@ -32,6 +32,7 @@ impl<E: Send + 'static> Param for EventWriter<'_, E> {
     type Held<'w> = &'w mut Vec<E>;
     type Needs = ();
     type Part = Vec<E>;
+    const SHAREABLE: bool = true;
 
     #[inline(always)]
     fn item<'a>(outbox: &'a mut Self::Held<'_>) -> EventWriter<'a, E> {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::{Param, Repeatable, Shareable};
+use crate::base::width::InstructionSet;
 use crate::store::{NeedsContext, NeedsLocal, Res, ResMut, pointer_like};
 use core::ops::DerefMut;
 
@@ -104,6 +105,7 @@ impl<R: 'static> Param for Res<'_, R> {
     type Needs = ();
     type Part = ();
     const ORDERED: bool = false;
+    const SHAREABLE: bool = true;
 
     #[inline(always)]
     fn item<'a>(held: &'a mut Self::Held<'_>) -> Res<'a, R> {
@@ -120,6 +122,15 @@ impl<R: 'static> Param for Res<'_, R> {
     #[inline(always)]
     fn fork<'a>(held: &'a Self::Held<'_>, (): &'a mut ()) -> HeldRes<'a, R> {
         HeldRes { item: held.item, version: held.version, seen: None }
+    }
+
+    #[inline(always)]
+    fn anchored<'w>(set: impl InstructionSet, held: Self::Held<'w>, code: impl FnOnce(Self::Held<'w>)) {
+        set.anchor(
+            held.item.value,
+            #[inline(always)]
+            |value| code(HeldRes { item: Res { value, ..held.item }, ..held }),
+        );
     }
 }
 

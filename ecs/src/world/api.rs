@@ -3,7 +3,7 @@
 use super::{Group, GroupMut, MemoryReport, Sector, SectorMut};
 use crate::base::width::{VectorWidth, Width};
 use crate::change::Mut;
-use crate::component::{Component, Stamped, Tracked, Versioned};
+use crate::component::{Component, Stamped, Tracked, Versioned, refuse_split, split_name};
 use crate::entity::{Entity, Error};
 use crate::query::{HasData, HasFilter, Query, QueryData, ReadOnlyData, Stateless};
 use crate::relation::{Relation, Relations};
@@ -176,8 +176,32 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
+        const { refuse_split(split_name::<T>(), "read it with `world.copied(entity)`") };
         let store = Store::of(self);
         if store.state().entities.is_current(entity) { store.column().get(entity.slot()) } else { None }
+    }
+
+    /// A copy of an entity's component, if it is alive and has one. This also reads a `#[component(split)]`.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, Clone, Copy)] #[component(split)] struct Position { x: f32, y: f32 }
+    /// # world! { struct Game { components: [Position] } } let mut game = Game::default();
+    /// let scout = game.spawn(Position { x: 1.0, y: 2.0 });
+    /// assert_eq!(game.copied::<Position>(scout).unwrap().y, 2.0);
+    /// ```
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[must_use]
+    fn copied<T: Component + Copy>(&self, entity: Entity) -> Option<T>
+    where
+        Self: Has<T>,
+    {
+        let store = Store::of(self);
+        if store.state().entities.is_current(entity) {
+            store.column().lend(entity.slot(), |&value| value)
+        } else {
+            None
+        }
     }
 
     /// A component of an entity, in a guard that marks it changed when it is written.
@@ -189,6 +213,12 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
+        const {
+            refuse_split(
+                split_name::<T>(),
+                "read it with `world.copied(entity)`, and write it with `world.set(entity, value)`",
+            )
+        };
         let store = Store::of_mut(self);
         if store.state().entities.is_current(entity) { store.column_mut().get_mut(entity.slot()) } else { None }
     }

@@ -22,7 +22,7 @@ pub struct MemoryReport {
 pub struct ComponentMemory {
     /// Its name in the world's list.
     pub name: &'static str,
-    /// `"blocks"`, `"group"` or `"sector"`.
+    /// `"blocks"`, `"split"`, `"group"` or `"sector"`.
     pub layout: &'static str,
     /// How many entities have it.
     pub len: usize,
@@ -47,6 +47,7 @@ impl WorldState {
     fn column_memory(&self, id: usize) -> ComponentMemory {
         let (column, (slots, bytes)) = (&self.storage.columns()[id], self.storage.slots_and_bytes(id));
         let layout = match column.info().place {
+            Place::Blocks if column.info().is_split => "split",
             Place::Blocks => "blocks",
             Place::Group(_) => "group",
             Place::Sector { .. } => "sector",

@@ -8,6 +8,7 @@ mod commands;
 mod conditions;
 mod exclusive;
 mod first_program;
+mod fusion;
 mod ordering;
 mod own_despawns;
 mod panics;

@@ -5,6 +5,7 @@ use super::scan::{Section, Sink, refused, scan};
 use super::{Checksum, StatePart};
 use crate::base::bits::{Bits, first_run, ones, run_mask};
 use crate::base::width::{Width, dispatch};
+use crate::component::Component;
 use crate::entity::Entities;
 use crate::storage::ColumnRef;
 use crate::store::WorldState;
@@ -180,7 +181,7 @@ fn fill<T: Serialize, const N: usize>(buffer: &mut Buffer, mut len: usize, batch
 /// Writes the full blocks of a column from `block` on, until one is not full or does not fit, or the
 /// piece is complete. Returns the new length and the next block.
 #[inline(always)]
-fn fill_blocks<T: Serialize>(
+fn fill_blocks<T: Component + Serialize>(
     buffer: &mut Buffer,
     mut len: usize,
     column: ColumnRef<'_, T>,
@@ -249,7 +250,7 @@ impl Sink for Hasher {
         self.write_run(numbers);
     }
 
-    fn column<T: Serialize>(&mut self, column: ColumnRef<'_, T>) {
+    fn column<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>) {
         let (present, mut block) = (column.view().present(), 0);
         self.write_set(present);
         let end = present.summarized_blocks();
@@ -257,9 +258,13 @@ impl Sink for Hasher {
             let (first, buffer, len) = (block, &mut *self.buffer, self.len);
             if column.full_block(block).is_some() {
                 // As a parameter, the buffer is known not to hold the values.
-                let filled = dispatch!(self.width, _, [buffer, len, block], |buffer, len, block| fill_blocks(
-                    buffer, len, column, block
-                ));
+                let filled = dispatch!(
+                    crate::base::width::Unnamed,
+                    self.width,
+                    _,
+                    [buffer, len, block],
+                    |buffer, len, block| fill_blocks(buffer, len, column, block)
+                );
                 self.advance(filled.0);
                 block = filled.1;
             }
@@ -275,7 +280,11 @@ impl Sink for Hasher {
 
 impl Hasher {
     #[inline(never)]
-    fn write_scattered<T: Serialize>(&mut self, column: ColumnRef<'_, T>, block: usize) {
-        column.runs(block).for_each(|run| self.write_run(run));
+    fn write_scattered<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>, block: usize) {
+        if const { T::__SPLIT.is_some() } {
+            self.write_run(&column.joined(block).collect::<Vec<_>>());
+        } else {
+            column.runs(block).for_each(|run| self.write_run(run));
+        }
     }
 }

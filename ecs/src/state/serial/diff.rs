@@ -5,6 +5,7 @@ use super::checksum::sections;
 use super::digest::{Scratch, mix};
 use super::scan::{Checksum, Section, Sink, refused, scan};
 use crate::base::bits::ones;
+use crate::component::Component;
 use crate::entity::Entity;
 use crate::storage::ColumnRef;
 use crate::store::WorldState;
@@ -151,6 +152,15 @@ impl<T: Serialize, F: Fn(usize) -> T> Serialize for Each<F> {
     }
 }
 
+/// The value at an index.
+struct Stored<'w, T>(ColumnRef<'w, T>, usize);
+
+impl<T: Component + Serialize> Serialize for Stored<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.lend(self.1, |value| value.serialize(serializer)).expect("the value is present")
+    }
+}
+
 impl Sink for Collector {
     fn open(&mut self, part: StatePart, name: &'static str, system: &str) {
         let found = self.sections.binary_search_by(|(it, _)| (it.0, it.1, &*it.2).cmp(&(part, name, system)));
@@ -195,12 +205,10 @@ impl Sink for Collector {
         }
     }
 
-    fn column<T: Serialize>(&mut self, column: ColumnRef<'_, T>) {
+    fn column<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>) {
         if self.current.is_some() {
             for (block, word) in column.view().present().words() {
-                self.add(block, word, |word| {
-                    Each(word, move |bit| column.get(block * 64 + bit).expect("the value is present"))
-                });
+                self.add(block, word, |word| Each(word, move |bit| Stored(column, block * 64 + bit)));
             }
         }
     }

@@ -75,7 +75,7 @@ pub trait Sink {
     fn table(&mut self, numbers: &[u64], width: usize);
 
     /// The values of a column.
-    fn column<T: Serialize>(&mut self, column: ColumnRef<'_, T>);
+    fn column<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>);
 }
 
 /// The panic for a value whose `Serialize` fails, which leaves no checksum that could be right.

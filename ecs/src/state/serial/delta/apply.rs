@@ -147,7 +147,8 @@ impl WorldState {
 
     /// Inserts or overwrites a value, without hooks or required components.
     fn upsert<T: Component + Clone>(&mut self, id: usize, entity: Entity, value: &T) {
-        match self.storage.column_mut::<T>(id).get_mut(entity.slot()) {
+        let old = if T::__SPLIT.is_some() { None } else { self.storage.column_mut::<T>(id).get_mut(entity.slot()) };
+        match old {
             Some(old) => old.into_inner().clone_from(value),
             None => _ = self.storage.column_mut(id).insert(entity, value.clone()),
         }

@@ -204,7 +204,7 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
     {
         let (view, known) = (self.world.storage.view(id), &self.known.present[id]);
         let column = self.world.storage.column::<T>(id);
-        let entry = |index| Some((self.world.entities.at(index), column.get(index)?.clone()));
+        let entry = |index| Some((self.world.entities.at(index), column.lend(index, T::clone)?));
         let mut changes = Changes::new();
         for block in 0..view.present().blocks().max(known.blocks()) {
             let (before, now) = (known.word(block), view.present().word(block));

@@ -14,11 +14,12 @@ use alloc::vec::Vec;
 use serde::Serialize;
 
 impl<'a> Canonical<'a> {
-    /// `None` if the component has left no trace.
-    pub(super) fn column<T: Serialize + 'static>(self, id: usize) -> Option<Column<'a, &'a T>> {
-        let (column, mut scratch) = (self.world.storage.column::<T>(id), Scratch::default());
-        let values = column.view().present().indices().filter_map(|index| Some((index as u32, column.get(index)?)));
-        let (values, removed): (Vec<_>, _) = (values.collect(), self.removals::<T>(id));
+    /// `None` if the component has left no trace. If it is split, `joined` must have its values.
+    pub(super) fn column<T: Component + Serialize>(self, id: usize, joined: &'a [T]) -> Option<Column<'a, &'a T>> {
+        let (column, mut scratch, mut joined) = (self.world.storage.column::<T>(id), Scratch::default(), joined.iter());
+        let entry = |index| Some((index as u32, if T::__SPLIT.is_some() { joined.next() } else { column.get(index) }?));
+        let values: Vec<_> = column.view().present().indices().filter_map(entry).collect();
+        let removed = self.removals::<T>(id);
         let history = self.history(id);
         if values.is_empty() && removed.readers.is_empty() && history.versions.is_empty() && history.stamps.is_empty() {
             return None;

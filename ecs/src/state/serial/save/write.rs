@@ -15,6 +15,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
+use core::marker::PhantomData;
 use serde::ser::{self, Serialize, Serializer};
 
 /// A world, ready to be given to any serde format. From [`World::save`](crate::World::save).
@@ -89,6 +90,18 @@ impl<T: Serialize> Value for T {
     }
 }
 
+/// The section of a split component, whose values are put together only while it is written.
+struct Joined<'w, T>(Canonical<'w>, usize, PhantomData<T>);
+
+impl<T: Component + Serialize> Serialize for Joined<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (&Self(state, id, _), mut values) = (self, Vec::new());
+        let column = state.world.storage.column::<T>(id);
+        column.view().present().words().for_each(|(block, _)| values.extend(column.joined(block)));
+        state.column(id, &values).expect("it has left a trace").serialize(serializer)
+    }
+}
+
 /// Collects a section for each type that has any state.
 pub struct Saver<'a, 'w> {
     state: Canonical<'w>,
@@ -108,8 +121,14 @@ impl<T: Writable + Sync + 'static> Visitor<T> for Saver<'_, '_> {
     where
         T: Component,
     {
-        if let Some(column) = self.state.column::<T>(id) {
-            self.add(List::Component, self.state.world.catalog.components[id].stable_name, column);
+        let name = self.state.world.catalog.components[id].stable_name;
+        if const { T::__SPLIT.is_some() } {
+            let has_values = self.state.world.storage.view(id).present().first().is_some();
+            if has_values || self.state.column::<T>(id, &[]).is_some() {
+                self.add(List::Component, name, Joined::<T>(self.state, id, PhantomData));
+            }
+        } else if let Some(column) = self.state.column::<T>(id, &[]) {
+            self.add(List::Component, name, column);
         }
     }
 

@@ -1,0 +1,230 @@
+//! `#[component(split)]`: a block that has one array for each field.
+//!
+//! A value is cut into pieces. The piece at byte `offset` of all 64 values lies side by side from byte `64 * offset` of
+//! the block on. A value is still known by the address that it would have in a plain block, and the functions here
+//! are the only ones that follow such an address.
+
+#![allow(unsafe_code)]
+
+use super::Component;
+use crate::base::message::{Message, repeat};
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ptr::copy_nonoverlapping;
+
+/// A generic function, for a branch that is taken only if the constant condition holds. The compiler checks all that a
+/// dead branch names, and all that this names in turn; through here, a program that splits nothing is spared that.
+macro_rules! only_if {
+    ($condition:expr, $function:expr, $($parameter:tt)*) => {
+        (const {
+            let chosen: unsafe fn($($parameter)*) -> _ = if $condition { $function } else { |$($parameter)*| unreachable!() };
+            chosen
+        })
+    };
+}
+pub(crate) use only_if;
+
+/// The last piece takes what is left.
+const MOST_PIECES: usize = 16;
+
+/// Where the values of a `Copy` type are cut. The pieces always cover every byte, so a wrong list of fields costs only speed.
+pub struct Split<T> {
+    name: &'static str,
+    /// Piece `n` goes from cut `n` to the next. Those that are not needed are empty.
+    cuts: [usize; MOST_PIECES + 1],
+    of: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Copy> Split<T> {
+    /// Cuts between fields, which are given as offset, size and alignment, and between the numbers within one.
+    #[must_use]
+    pub const fn new(name: &'static str, fields: &[(usize, usize, usize)]) -> Self {
+        let (mut cuts, mut start) = ([size_of::<T>(); MOST_PIECES + 1], 0);
+        repeat!(piece in 0, MOST_PIECES => {
+            cuts[piece] = start;
+            let mut end = size_of::<T>();
+            repeat!(at in 0, fields.len() => {
+                let (offset, size, align) = fields[at];
+                // What is aligned beyond a word is most often a vector of `f32`.
+                let unit = if align > 8 { 4 } else { align };
+                let cut = if offset > start {
+                    offset
+                } else if start < offset + size && size <= unit * MOST_PIECES {
+                    start + unit
+                } else {
+                    offset + size
+                };
+                if start < cut && cut < end {
+                    end = cut;
+                }
+            });
+            start = end;
+        });
+        Self { name, cuts, of: PhantomData }
+    }
+}
+
+/// The name of a component, if it is split.
+pub(crate) const fn split_name<T: Component>() -> Option<&'static str> {
+    match &T::__SPLIT {
+        Some(split) => Some(split.name),
+        None => None,
+    }
+}
+
+/// Stops the build of a call that would give out a reference to a stored value of a split component.
+pub(crate) const fn refuse_split(name: Option<&str>, instead: &str) {
+    if let Some(name) = name
+        && let Some(text) =
+            Message::of(&["`", name, "` is `#[component(split)]`, so no reference to a stored one exists; ", instead])
+                .text()
+    {
+        panic!("{}", text);
+    }
+}
+
+const fn piece<T: Component>(number: usize) -> (usize, usize) {
+    match &T::__SPLIT {
+        Some(Split { cuts, .. }) => (cuts[number], cuts[number + 1] - cuts[number]),
+        None => (0, 0),
+    }
+}
+
+/// Calls `copy` with the place of each piece in the block, and its offset and length in the value. It is unrolled,
+/// so that the value can live in registers.
+#[inline(always)]
+fn for_pieces<T: Component>(home: *mut T, index: usize, copy: impl Fn(*mut u8, usize, usize)) {
+    let (block, slot) = (home.wrapping_sub(index % 64).cast::<u8>(), index % 64);
+    macro_rules! pieces {
+        ($($number:literal)*) => {$(
+            if const { piece::<T>($number).1 > 0 } {
+                let (offset, len) = const { piece::<T>($number) };
+                copy(block.wrapping_add(slot * len).wrapping_add(64 * offset), offset, len);
+            }
+        )*};
+    }
+    pieces!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+}
+
+/// `home.read()`, for the value of an entity index in any layout.
+///
+/// # Safety
+/// As for that, and `home` is the address that the column has for the index.
+#[inline(always)]
+pub(crate) unsafe fn load<T: Component>(home: *mut T, index: usize) -> T {
+    // SAFETY: the value is live, and lies in pieces if its type is split.
+    unsafe {
+        if const { T::__SPLIT.is_none() } {
+            home.read()
+        } else {
+            only_if!(T::__SPLIT.is_some(), gather::<T>, _, _)(home, index)
+        }
+    }
+}
+
+/// # Safety
+/// As for [`load`], of a split type.
+#[inline(always)]
+unsafe fn gather<T: Component>(home: *mut T, index: usize) -> T {
+    let mut value = MaybeUninit::<T>::uninit();
+    let bytes = value.as_mut_ptr().cast::<u8>();
+    // SAFETY: the pieces are within the block, are those of one stored value, and cover all its bytes.
+    unsafe {
+        for_pieces(
+            home,
+            index,
+            #[inline(always)]
+            |from, offset, len| copy_nonoverlapping(from, bytes.add(offset), len),
+        );
+        value.assume_init()
+    }
+}
+
+/// `home.write(value)`, for the value of an entity index in any layout.
+///
+/// # Safety
+/// As for [`load`].
+#[inline(always)]
+pub(crate) unsafe fn store<T: Component>(home: *mut T, index: usize, value: T) {
+    // SAFETY: the caller may write the value, which lies in pieces if its type is split.
+    unsafe {
+        if const { T::__SPLIT.is_none() } {
+            home.write(value)
+        } else {
+            only_if!(T::__SPLIT.is_some(), scatter::<T>, _, _, _)(home, index, value)
+        }
+    }
+}
+
+/// # Safety
+/// As for [`store`], of a split type.
+#[inline(always)]
+unsafe fn scatter<T: Component>(home: *mut T, index: usize, value: T) {
+    let bytes = (&raw const value).cast::<u8>();
+    // SAFETY: the pieces are within the block, and no other value has a part in them.
+    for_pieces(
+        home,
+        index,
+        #[inline(always)]
+        |to, offset, len| unsafe { copy_nonoverlapping(bytes.add(offset), to, len) },
+    );
+}
+
+/// Lends `look` the value of an entity index, or a copy if it is split.
+///
+/// # Safety
+/// As for [`load`], and nothing writes the value meanwhile.
+#[inline(always)]
+pub(crate) unsafe fn lend<T: Component, R>(home: *mut T, index: usize, look: impl FnOnce(&T) -> R) -> R {
+    // SAFETY: the value is live, and a split type is `Copy`.
+    unsafe { if const { T::__SPLIT.is_none() } { look(&*home) } else { look(&load(home, index)) } }
+}
+
+/// Room in which a loop builds a split value. One that may be written goes back when this is dropped, also by a panic.
+pub struct Staged<T: Component> {
+    value: MaybeUninit<T>,
+    /// Invariant: whoever set it may write the value of that index until this is dropped.
+    home: Option<(*mut T, usize)>,
+}
+
+impl<T: Component> Default for Staged<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { value: MaybeUninit::uninit(), home: None }
+    }
+}
+
+impl<T: Component> Staged<T> {
+    /// # Safety
+    /// As for [`load`]. The type is split, and if the value `goes_back`, the caller may write it until this is dropped.
+    #[inline(always)]
+    pub(crate) unsafe fn fill(&mut self, home: *mut T, index: usize, goes_back: bool) -> &mut T {
+        self.home = goes_back.then_some((home, index));
+        // SAFETY: the value is live, and `Copy`.
+        self.value.write(unsafe { load(home, index) })
+    }
+}
+
+impl<T: Component> Drop for Staged<T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some((home, index)) = self.home {
+            // SAFETY: `fill` set both fields, and the invariant allows the write.
+            unsafe { store(home, index, self.value.assume_init_read()) }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Split;
+
+    #[test]
+    fn pieces_cover_every_byte_whatever_the_fields_say() {
+        let cuts = |fields| Split::<[u64; 4]>::new("", fields).cuts;
+        assert_eq!(cuts(&[(0, 8, 8), (8, 12, 4), (22, 2, 2)])[..9], [0, 8, 12, 16, 20, 22, 24, 32, 32]);
+        assert_eq!(cuts(&[(0, 31, 1), (31, 1, 1)])[..4], [0, 31, 32, 32]);
+        assert_eq!(cuts(&[(0, 16, 1), (16, 16, 1)])[14..], [14, 15, 32]);
+        assert_eq!(cuts(&[(40, 8, 8), (0, 0, 0), (30, 8, 8)])[..3], [0, 30, 32]);
+    }
+}

@@ -1,0 +1,17 @@
+// error: loop with `for_each`
+use ecs::prelude::*;
+
+#[derive(Component, Clone, Copy)]
+#[component(split)]
+struct Position {
+    x: f32,
+    y: f32,
+}
+
+world! { struct Game { components: [Position] } }
+
+fn main() {
+    let mut game = Game::default();
+    let unit = game.spawn(Position { x: 0.0, y: 0.0 });
+    _ = (unit, game.query_mut::<&mut Position>().chunks_mut().count());
+}

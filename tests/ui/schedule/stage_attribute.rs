@@ -1,0 +1,6 @@
+// error: a stage takes only `#[fused]`
+use ecs::prelude::*;
+
+schedule! { Tick { #[fuse] stage update {} } }
+
+fn main() {}
