@@ -1,9 +1,10 @@
 //! The rows of the report, and what each must reach.
 
-use crate::harness::{CHANGED, FIXED, FOR_EACH, GROUPED, SECTOR, THREADS, TUNED, UNTRACKED, USUAL};
+use crate::harness::{CHANGED, FIXED, FOR_EACH, GROUPED, HINTED, SECTOR, THREADS, TUNED, UNTRACKED, USUAL};
 use crate::report::Goal::{AtMost, Faster, Shown, Within};
 use crate::report::{Pick, Target, row};
 use crate::workload::access::{GET_FOUR, GET_ONE};
+use crate::workload::battle::BATTLES;
 use crate::workload::delta::{
     ALL_CHANGED, SHARES, SPARSE_1M, SPARSE_1M_SCATTERED, SPARSE_4M5, SPARSE_10K, THREE_OBSERVERS, WATCHED_WRITES,
 };
@@ -11,6 +12,7 @@ use crate::workload::iteration::{
     CHURNED, FRAGMENTED, MATCHING_10, MATCHING_50, MATCHING_95, TRACKED_1M, TRACKED_10K, WIDE,
 };
 use crate::workload::particles::PARTICLES;
+use crate::workload::played::{ASSEMBLED, CHAIN, FOR_LOOP, LADEN, LADEN_HEAP, STEERING, SURVIVORS, TAGGED};
 use crate::workload::relations::{DESPAWN_TARGETS, HUNT};
 use crate::workload::schedule::{HEAVY_DISJOINT, HEAVY_PARALLEL, TRIVIAL};
 use crate::workload::snapshot::{HASH, RESTORE, SNAPSHOT};
@@ -21,7 +23,9 @@ use crate::workload::structure::{
 use crate::{OURS, PLAIN};
 
 /// Our side of a row that names no other: usual code, in the default layout, on one thread.
-pub const DEFAULT: Pick = Pick::library("ours", OURS).without(TUNED).without(GROUPED).without(SECTOR).without(THREADS);
+pub const DEFAULT: Pick =
+    Pick::library("ours", OURS).without(TUNED).without(GROUPED).without(SECTOR).without(HINTED).without(THREADS);
+const WITH_HINTS: Pick = Pick::library("with hints", OURS).without(TUNED).without(THREADS);
 const IN_GROUP: Pick = Pick::library("grouped", OURS).with(GROUPED).without(TUNED);
 const GROUP_ALLOWED: Pick = Pick::library("a group allowed", OURS).without(TUNED);
 const IN_BATCHES: Pick = Pick::library("in batches", OURS).with(TUNED);
@@ -43,6 +47,34 @@ const BYTES: Pick = Pick::library("the component bytes", PLAIN);
 
 /// Goals in time.
 pub const SPEED: &[Target] = &[
+    // A whole tick
+    row(BATTLES[0].0, BEST_USUAL, Faster(2.0)),
+    row(BATTLES[0].0, BEST_USUAL, Faster(3.0)).ours(WITH_HINTS),
+    row(BATTLES[1].0, BEST_USUAL, Faster(2.0)),
+    row(BATTLES[1].0, BEST_USUAL, Faster(3.0)).ours(WITH_HINTS),
+    row(BATTLES[2].0, BEST_USUAL, Faster(1.6)),
+    row(BATTLES[2].0, BEST_USUAL, Faster(2.5)).ours(WITH_HINTS),
+    row(BATTLES[0].0, WITH_HINTS, Within(1.1)).ours(TWO_THREADS),
+    row(BATTLES[2].0, WITH_HINTS, Faster(1.4)).ours(TWO_THREADS),
+    // Populations that play has mixed
+    row(CHAIN.name, BEST_USUAL, Faster(1.3)),
+    row(CHAIN.name, BEST_USUAL, Faster(2.5)).ours(WITH_HINTS),
+    row(FOR_LOOP.name, BEST_USUAL, Faster(1.0)),
+    row(TAGGED[0].name, BEST_USUAL, Faster(1.2)),
+    row(TAGGED[0].name, BEST_USUAL, Faster(2.0)).ours(WITH_HINTS),
+    row(TAGGED[1].name, BEST_USUAL, Faster(1.0)),
+    row(TAGGED[1].name, BEST_USUAL, Faster(1.5)).ours(WITH_HINTS),
+    row(TAGGED[2].name, BEST_USUAL, Faster(0.5)),
+    row(TAGGED[2].name, BEST_USUAL, Faster(1.0)).ours(WITH_HINTS),
+    row(TAGGED[3].name, BEST_USUAL, Faster(0.13)),
+    row(TAGGED[3].name, BEST_USUAL, Faster(1.0)).ours(WITH_HINTS),
+    row(STEERING[0].name, BEST_USUAL, Faster(0.7)),
+    row(STEERING[0].name, BEST_USUAL, Faster(1.5)).ours(WITH_HINTS),
+    row(STEERING[1].name, BEST_USUAL, Faster(0.4)),
+    row(STEERING[1].name, BEST_USUAL, Faster(1.0)).ours(WITH_HINTS),
+    row(SURVIVORS.name, BEST_USUAL, Faster(0.8)),
+    row(ASSEMBLED.name, BEST_USUAL, Faster(1.0)),
+    row(LADEN.name, BEST_USUAL, Faster(0.8)),
     // Changes
     row(SPARSE_10K.name, BEVY_CHANGED, Faster(12.0)),
     row(SPARSE_10K.name, BEST, Faster(5.0)),
@@ -110,7 +142,8 @@ pub const SPEED: &[Target] = &[
 ];
 
 /// Goals in heap bytes per entity.
-pub const HEAP: &[Target] = &[row(HEAP_BATCH, HECS, AtMost(30.0)), row(HEAP_SINGLE, HECS, AtMost(30.0))];
+pub const HEAP: &[Target] =
+    &[row(HEAP_BATCH, HECS, AtMost(30.0)), row(HEAP_SINGLE, HECS, AtMost(30.0)), row(LADEN_HEAP, HECS, Within(1.0))];
 
 /// Goals in allocations per steady tick.
 pub const ALLOCATIONS: &[Target] = &[

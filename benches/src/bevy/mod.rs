@@ -1,8 +1,10 @@
 //! bevy_ecs. Queries are cached `QueryState`s; schedules are single-threaded unless tagged otherwise.
 
+mod battle;
 mod delta;
 mod iteration;
 mod particles;
+mod played;
 mod relations;
 mod schedule;
 mod structure;
@@ -17,6 +19,8 @@ components!([#[derive(Component)]]);
 markers!([#[derive(Component)]]);
 
 pub fn cases(suite: &mut Suite) {
+    battle::cases(suite);
+    played::cases(suite);
     delta::cases(suite);
     iteration::cases(suite);
     structure::cases(suite);

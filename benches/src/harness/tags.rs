@@ -28,6 +28,8 @@ pub const SECTOR: Tags = Tags(1 << 7);
 pub const THREADS: Tags = Tags(1 << 8);
 /// The library cannot add a component to a live entity.
 pub const FIXED: Tags = Tags(1 << 9);
+/// Components are `split`, or a stage is `#[fused]`.
+pub const HINTED: Tags = Tags(1 << 10);
 
 impl Tags {
     /// The forms in either set: `|` for constants.

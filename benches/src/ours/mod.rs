@@ -1,10 +1,12 @@
 //! This project's library, through its public API. Each workload has a world that lists what it needs.
 
 mod access;
+mod battle;
 mod delta;
 mod detectors;
 mod iteration;
 mod particles;
+mod played;
 mod relations;
 mod schedule;
 mod snapshot;
@@ -19,6 +21,8 @@ components!([#[derive(Component, serde::Serialize)]]);
 markers!([#[derive(Component)]]);
 
 pub fn cases(suite: &mut Suite) {
+    battle::cases(suite);
+    played::cases(suite);
     delta::cases(suite);
     detectors::cases(suite);
     iteration::cases(suite);

@@ -1,8 +1,10 @@
 //! Hand-written `Vec` code that knows its workload: what the hardware allows.
 
+mod battle;
 mod delta;
 mod iteration;
 mod particles;
+mod played;
 mod relations;
 mod schedule;
 mod snapshot;
@@ -14,6 +16,8 @@ use crate::workload::components::components;
 components!([]);
 
 pub fn cases(suite: &mut Suite) {
+    battle::cases(suite);
+    played::cases(suite);
     delta::cases(suite);
     iteration::cases(suite);
     structure::cases(suite);
@@ -56,6 +60,21 @@ fn wide<R>(code: impl FnOnce() -> R) -> R {
         return unsafe { with_avx2(code) };
     }
     code()
+}
+
+/// The same with AVX-512.
+#[inline(always)]
+fn widest<R>(code: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq") {
+        #[target_feature(enable = "avx512vl,avx512dq")]
+        fn with_avx512<R>(code: impl FnOnce() -> R) -> R {
+            code()
+        }
+        // SAFETY: the processor has these features, as just detected.
+        return unsafe { with_avx512(code) };
+    }
+    wide(code)
 }
 
 /// The hand-tuned loop, with AVX2 where the processor has it.

@@ -8,10 +8,12 @@
 //! macros of `components.rs`, which also give it the bundles named here (`mover`, `body` and so on).
 
 pub mod access;
+pub mod battle;
 pub(crate) mod components;
 pub mod delta;
 pub mod iteration;
 pub mod particles;
+pub mod played;
 pub mod relations;
 pub mod schedule;
 pub mod snapshot;

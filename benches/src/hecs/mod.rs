@@ -1,5 +1,8 @@
 //! hecs. It has no scheduler, and detects changes by comparing with a shadow copy.
 
+mod battle;
+mod played;
+
 use crate::harness::{Suite, TUNED, UNTRACKED, USUAL};
 use crate::workload::access::{GET_FOUR, GET_ONE, Lookups};
 use crate::workload::components::{components, markers, with_eight_markers, with_fillers, with_markers};
@@ -13,6 +16,8 @@ components!([]);
 markers!([]);
 
 pub fn cases(suite: &mut Suite) {
+    battle::cases(suite);
+    played::cases(suite);
     changes(suite);
     iteration::MOVERS.into_iter().for_each(|movers| loops::<Frame>(suite, movers));
     loops::<Whole>(suite, iteration::WIDE);
