@@ -13,21 +13,22 @@ fn use_after_free() {
 
 /// Races on rayon's threads, so that a suppression which hid the library's races would hide this one too.
 fn race() {
-    let (arrived, value) = (AtomicU32::new(0), AtomicU32::new(0));
-    // Relaxed operations make the two sides meet, and order none of their other accesses.
-    let meet = |count| {
-        arrived.fetch_add(1, Relaxed);
-        while arrived.load(Relaxed) < count {
+    let [arrived, written, value] = [0; 3].map(AtomicU32::new);
+    let wait = |counter: &AtomicU32, count| {
+        while counter.load(Relaxed) < count {
             std::thread::yield_now();
         }
     };
+    // The two sides take turns, since the sanitizer can miss writes at the very same moment. Relaxed operations order
+    // none of their other accesses, so it is still a race.
     let write = || {
-        meet(2);
-        for count in 0..1000 {
-            // SAFETY: none; this is the fault.
-            unsafe { value.as_ptr().write(count) };
-        }
-        meet(4);
+        let turn = arrived.fetch_add(1, Relaxed);
+        wait(&arrived, 2);
+        wait(&written, turn);
+        // SAFETY: none; this is the fault.
+        unsafe { value.as_ptr().write(turn) };
+        written.fetch_add(1, Relaxed);
+        wait(&written, 2);
     };
     rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().join(write, write);
 }
