@@ -2,7 +2,9 @@
 //!
 //! The next index is always the lowest free one in the kind's blocks, or the first of the lowest
 //! empty block. So the free mask and the kind of each block decide all future ids.
+//! Only the blocks of the partition count for this; the others are on no list.
 
+use super::Partition;
 use crate::base::bits::{Bits, OneBit, bit, lowest};
 use alloc::vec::Vec;
 
@@ -16,6 +18,10 @@ pub(crate) struct Block {
     pub(crate) free: u64,
     /// Position in `kinds`; meaningless while the whole block is free.
     pub(crate) kind: u32,
+}
+
+impl Block {
+    const EMPTY: Self = Self { free: u64::MAX, kind: 0 };
 }
 
 #[derive(Default)]
@@ -50,6 +56,7 @@ impl Kind {
 pub(crate) struct Allocator {
     pub(crate) blocks: Vec<Block>,
     pub(crate) kinds: Vec<Kind>,
+    partition: Partition,
     empty: Bits,
     recent: Recent,
 }
@@ -103,19 +110,30 @@ impl Allocator {
         let block = self.kinds[kind].current;
         match self.blocks.get(block) {
             Some(state) => (block, state.free),
-            None => (self.open_block(kind), u64::MAX),
+            None => self.open_block(kind),
         }
     }
 
     #[cold]
-    fn open_block(&mut self, kind: usize) -> usize {
-        let block = self.empty.first().unwrap_or_else(|| {
-            assert!(self.blocks.len() < MAX_BLOCKS, "the world is out of entity indices: it has 4,294,967,232");
-            self.blocks.push(Block { free: u64::MAX, kind: 0 });
-            self.blocks.len() - 1
-        });
+    fn open_block(&mut self, kind: usize) -> (usize, u64) {
+        let block = self.empty.first().unwrap_or(self.blocks.len().max(self.partition.start));
+        if block >= self.partition.end {
+            return self.share_block();
+        }
+        if block >= self.blocks.len() {
+            self.blocks.resize(block + 1, Block::EMPTY);
+        }
         self.assign(block, kind);
-        block
+        (block, u64::MAX)
+    }
+
+    /// With no empty block left, a spawn goes to the lowest block of another kind that has room.
+    #[cold]
+    fn share_block(&self) -> (usize, u64) {
+        let block = self.kinds.iter().map(|kind| kind.current).min().unwrap_or(NO_BLOCK);
+        let indices = self.partition.indices();
+        assert!(block != NO_BLOCK, "the world is out of entity indices: all in its id partition {indices:?} are taken");
+        (block, self.blocks[block].free)
     }
 
     fn assign(&mut self, empty_block: usize, kind: usize) {
@@ -153,7 +171,7 @@ impl Allocator {
         let (block, _) = self.vacancies(kind);
         let slot = OneBit::take_lowest(&mut self.blocks[block].free);
         if self.blocks[block].free == 0 {
-            self.kinds[kind].close(block);
+            self.close(block);
         }
         (block, slot)
     }
@@ -175,18 +193,22 @@ impl Allocator {
     #[cold]
     fn give_up(&mut self, block: usize) {
         self.close(block);
-        self.empty.insert(block);
+        self.list_as_empty(block);
     }
 
-    /// Takes one particular index, which is free. A block that was empty goes to the kind without components.
-    #[cfg(feature = "serde")]
-    pub(crate) fn claim_index(&mut self, index: usize) {
+    fn list_as_empty(&mut self, block: usize) {
+        if self.partition.has(block) {
+            self.empty.insert(block);
+        }
+    }
+
+    /// Takes one particular index, which is free. A block that was empty goes to `kind`.
+    pub(crate) fn claim_index(&mut self, index: usize, kind: usize) {
         let block = index / 64;
         while self.blocks.len() <= block {
-            self.push_block(Block { free: u64::MAX, kind: 0 });
+            self.push_block(Block::EMPTY);
         }
         if self.blocks[block].free == u64::MAX {
-            let kind = self.kind(Self::key(&[]), &[]);
             self.assign(block, kind);
         }
         self.claim(block, bit(index));
@@ -194,9 +216,11 @@ impl Allocator {
 
     #[inline]
     fn reopen(&mut self, block: usize) {
-        let kind = &mut self.kinds[self.blocks[block].kind as usize];
-        kind.open.insert(block);
-        kind.current = kind.current.min(block);
+        if self.partition.has(block) {
+            let kind = &mut self.kinds[self.blocks[block].kind as usize];
+            kind.open.insert(block);
+            kind.current = kind.current.min(block);
+        }
     }
 
     #[inline]
@@ -210,7 +234,7 @@ impl Allocator {
         self.blocks.push(state);
         match state.free {
             0 => {}
-            u64::MAX => self.empty.insert(block),
+            u64::MAX => self.list_as_empty(block),
             _ => self.reopen(block),
         }
     }
@@ -220,9 +244,22 @@ impl Allocator {
         self.blocks.iter().rposition(|block| block.free != u64::MAX).map_or(0, |last| last + 1)
     }
 
+    pub(crate) fn partition(&self) -> Partition {
+        self.partition
+    }
+
+    pub(crate) fn set_partition(&mut self, partition: Partition) {
+        self.partition = partition;
+        self.relist(self.blocks.len());
+    }
+
     /// Forgets the empty blocks at the end.
     pub(crate) fn shrink_to_fit(&mut self) {
-        let used = self.used_blocks();
+        self.relist(self.used_blocks());
+    }
+
+    /// Keeps the first `used` blocks, and lists anew which are open or empty.
+    fn relist(&mut self, used: usize) {
         let blocks = core::mem::replace(&mut self.blocks, Vec::with_capacity(used));
         self.empty = Bits::default();
         for kind in &mut self.kinds {
@@ -234,7 +271,7 @@ impl Allocator {
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.blocks.clone_from(&other.blocks);
         self.empty.copy_from(&other.empty);
-        self.recent = other.recent;
+        (self.partition, self.recent) = (other.partition, other.recent);
         self.kinds.resize_with(other.kinds.len(), Kind::default);
         for (ours, theirs) in self.kinds.iter_mut().zip(&other.kinds) {
             (ours.key, ours.current) = (theirs.key, theirs.current);

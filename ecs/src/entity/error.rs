@@ -47,6 +47,36 @@ pub enum Error {
         /// Where the edge would end.
         target: Entity,
     },
+    /// [`spawn_at`](crate::World::spawn_at) was given an id whose index is in use.
+    #[non_exhaustive]
+    Occupied {
+        /// The id that was given.
+        entity: Entity,
+        /// The entity that lives there, or that a [`Spawner`](crate::Spawner) has promised.
+        holder: Entity,
+    },
+    /// [`spawn_at`](crate::World::spawn_at) was given an id whose index has moved on to later generations.
+    #[non_exhaustive]
+    Stale {
+        /// The id that was given.
+        entity: Entity,
+    },
+    /// A chosen id, or the start of an id partition, is so high that the tables up to it would waste memory.
+    #[non_exhaustive]
+    TooFar {
+        /// The index that was given.
+        index: u32,
+        /// The highest that is allowed.
+        limit: u32,
+    },
+    /// An id partition is empty, or does not start and end at multiples of 64.
+    #[non_exhaustive]
+    BadPartition {
+        /// Its first index.
+        start: u32,
+        /// The index after its last.
+        end: u32,
+    },
     /// The world that a `CommandSender` belongs to was dropped.
     WorldDropped,
 }
@@ -62,6 +92,12 @@ impl fmt::Display for Error {
             }
             Self::Cycle { relation, source, target } => {
                 write!(f, "a `{relation}` edge from entity {source} to entity {target} would close a cycle")
+            }
+            Self::Occupied { entity, holder } => write!(f, "cannot spawn entity {entity}: {holder} has its index"),
+            Self::Stale { entity } => write!(f, "cannot spawn entity {entity}: its index is past that generation"),
+            Self::TooFar { index, limit } => write!(f, "index {index} is too far: the highest to choose is {limit}"),
+            Self::BadPartition { start, end } => {
+                write!(f, "{start}..{end} is no id partition: it needs a start below its end, both multiples of 64")
             }
             Self::WorldDropped => f.write_str("the world of this command sender was dropped"),
         }

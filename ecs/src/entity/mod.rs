@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod allocator;
+mod chosen;
 mod error;
 mod id;
 mod registry;
@@ -11,6 +12,7 @@ mod vacant;
 pub(crate) use allocator::Allocator;
 #[cfg(feature = "serde")]
 pub(crate) use allocator::{Block, MAX_BLOCKS};
+pub(crate) use chosen::Partition;
 pub use error::Error;
 pub use id::Entity;
 pub use registry::Entities;

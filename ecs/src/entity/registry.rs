@@ -47,11 +47,17 @@ impl Entities {
     /// The entity that will live at an allocated index.
     #[inline(always)]
     pub(crate) fn unborn(&self, index: usize) -> Entity {
+        Entity::new(index, self.next_generation(index))
+    }
+
+    /// The generation of the living, or else the next, entity at any index.
+    #[inline(always)]
+    pub(super) fn next_generation(&self, index: usize) -> u32 {
         if (self.generations.len()..self.vacant.end() * 64).contains(&index) {
             core::hint::cold_path();
-            return Entity::new(index, self.vacant.get(index / 64).map_or(self.floor, |all| all[index % 64]));
+            return self.vacant.get(index / 64).map_or(self.floor, |all| all[index % 64]);
         }
-        self.at(index)
+        self.generation(index)
     }
 
     /// The entity at an index that is alive.
@@ -105,11 +111,12 @@ impl Entities {
         self.len += count;
     }
 
-    /// Makes [`Entities::generation`] right for all indices of a block that the allocator has.
+    /// Makes [`Entities::generation`] right for all indices up to the end of a block that the allocator has.
     #[inline]
     pub(crate) fn unpack(&mut self, block: usize) {
-        if block < self.vacant.end() && block * 64 >= self.generations.len() {
-            self.spell_out(block + 1);
+        let blocks = self.vacant.end().min(block + 1);
+        if blocks * 64 > self.generations.len() {
+            self.spell_out(blocks);
         }
     }
 
@@ -129,7 +136,7 @@ impl Entities {
     }
 
     #[cold]
-    fn spell_out(&mut self, blocks: usize) {
+    pub(super) fn spell_out(&mut self, blocks: usize) {
         let (from, blocks) = (self.generations.len() / 64, room_for(blocks).min(self.allocator.blocks.len()));
         self.generations.resize(blocks * 64, self.floor);
         for (run, generations) in self.vacant.runs(from).take_while(|(run, _)| run.start < blocks) {

@@ -6,7 +6,7 @@ use crate::base::bits::bit;
 use crate::component::Component;
 use crate::component::Storable;
 use crate::entity::Entity;
-use crate::entity::{MAX_BLOCKS, RETIRED};
+use crate::entity::{Allocator, MAX_BLOCKS, RETIRED};
 use crate::relation::Relation;
 use crate::state::serial::LoadError;
 use crate::state::serial::budget::{Account, Bill};
@@ -38,7 +38,7 @@ pub struct Applier<'a> {
 
 pub(crate) fn apply<W: Replicate>(world: &mut W, delta: &Delta<W>) -> Result<(), LoadError> {
     let (world, Delta { header, lineage, sections, .. }) = (WorldState::of_mut(world), delta);
-    let is_empty = world.entities.len == 0;
+    let is_empty = !world.entities.has_foreign();
     let starts = header.number == 0 && is_empty;
     let Replication { applied, populated, .. } = *Replication::of(&mut world.replication);
     let before = if starts { Progress::default() } else { applied };
@@ -73,14 +73,17 @@ pub(crate) fn apply<W: Replicate>(world: &mut W, delta: &Delta<W>) -> Result<(),
         if starts { Account::default() } else { core::mem::take(&mut Replication::of(&mut world.replication).account) };
     account.book(world, bill, false);
     let replication = Replication::of(&mut world.replication);
-    (replication.account, replication.populated) = (account, world.entities.len > 0);
+    (replication.account, replication.populated) = (account, world.entities.has_foreign());
     replication.applied = Progress { number: before.number + 1, blocks, fingerprint: lineage.after };
     Ok(())
 }
 
 /// Checks that the replica has what the delta with this number, which is the next, builds on.
 fn check_base(number: u64, is_empty: bool, emptied: bool, same_lineage: bool) -> Result<(), String> {
-    ensure!(number > 0 || is_empty, "a first delta needs an empty world, but the replica has entities; `clear` it");
+    ensure!(
+        number > 0 || is_empty,
+        "a first delta needs an empty world, but the replica has entities; `clear` it, or spawn its own in an id partition"
+    );
     ensure!(!emptied, "the replica was cleared before delta {number}, so it needs the first delta of a new reader");
     ensure!(
         same_lineage,
@@ -97,8 +100,14 @@ impl Header {
         for &entity in &self.despawned {
             ensure!(world.entities.contains(entity), "it despawns entity {entity}, which the replica lacks");
         }
+        let own = world.entities.allocator.partition();
         for &entity in &self.spawned {
             ensure!(entity.slot() / 64 < blocks && entity.generation() != RETIRED, "entity {entity} is out of range");
+            ensure!(
+                own.bounds().is_none() || !own.has(entity.slot() / 64),
+                "it spawns entity {entity} in the replica's own id partition {:?}; give the source another",
+                own.indices()
+            );
             let holder = world.entities.at(entity.slot());
             let taken = world.entities.contains(holder) && !self.despawns(holder);
             ensure!(!taken, "it spawns entity {entity}, but the replica has entity {holder} at that index");
@@ -136,12 +145,8 @@ impl WorldState {
     /// Brings an entity to life under the source's id, at an index that is not alive.
     fn adopt(&mut self, entity: Entity) {
         let (entities, index) = (&mut self.entities, entity.slot());
-        entities.allocator.claim_index(index);
-        entities.unpack(index / 64);
-        if entities.generation(index) != entity.generation() {
-            entities.generations.resize(entities.generations.len().max((index / 64 + 1) * 64), entities.floor);
-            entities.generations[index] = entity.generation();
-        }
+        let kind = entities.allocator.kind(Allocator::key(&[]), &[]);
+        entities.allocate_id(entity, kind);
         entities.activate(index / 64, bit(index), 1);
     }
 

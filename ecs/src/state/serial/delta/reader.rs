@@ -91,7 +91,7 @@ struct Seat {
 pub(super) struct Replication {
     seats: Vec<Seat>,
     pub(super) applied: Progress,
-    /// Whether the last delta left any entity.
+    /// Whether the last delta left any entity but the replica's own.
     pub(super) populated: bool,
     pub(super) account: Account,
 }

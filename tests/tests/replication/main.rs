@@ -1,0 +1,4 @@
+//! Chosen ids, id partitions, and replicas that are told a part of a world.
+
+mod game;
+mod ids;
