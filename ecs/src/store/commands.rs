@@ -28,9 +28,10 @@ pub(crate) enum CommandName {
     Remove,
     Relate,
     Unrelate,
+    SpawnAt,
 }
 
-const NAMES: [&str; 6] = ["spawn", "despawn", "insert", "remove", "relate", "unrelate"];
+const NAMES: [&str; 7] = ["spawn", "despawn", "insert", "remove", "relate", "unrelate", "spawn_at"];
 
 /// A deferred change to a world `W`.
 pub(crate) trait Command<W>: FnOnce(&mut Store<W>) -> Result<(), Error> + Send + 'static {}

@@ -8,6 +8,7 @@ mod batch;
 mod block_writer;
 mod bundle;
 mod catalog;
+mod chosen;
 mod commands;
 mod conflicts;
 mod declared;

@@ -96,6 +96,12 @@ impl<'a, W: Declared> Commands<'a, W> {
         });
     }
 
+    /// Queues [`World::spawn_at`](crate::World::spawn_at).
+    #[inline]
+    pub fn spawn_at(&mut self, entity: Entity, bundle: impl Bundle<W>) {
+        self.push::<{ CommandName::SpawnAt as usize }>(move |store: &mut Store<W>| store.spawn_as(entity, bundle));
+    }
+
     /// Queues [`World::despawn`](crate::World::despawn).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn despawn(&mut self, entity: Entity) {

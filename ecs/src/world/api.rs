@@ -4,7 +4,7 @@ use super::{Group, GroupMut, MemoryReport, Sector, SectorMut};
 use crate::base::width::{VectorWidth, Width};
 use crate::change::Mut;
 use crate::component::{Component, Stamped, Tracked, Versioned, refuse_split, split_name};
-use crate::entity::{Entity, Error};
+use crate::entity::{Entity, Error, Partition};
 use crate::query::{HasData, HasFilter, Query, QueryData, ReadOnlyData, Stateless};
 use crate::relation::{Relation, Relations};
 use crate::schedule::{Context, Plans, Runs, SchedulePlan};
@@ -20,6 +20,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
+use core::ops::{Range, RangeBounds};
 
 // An unoptimized build gives every inlined call stack slots of its own, so it must not inline these.
 /// The methods of every type that [`world!`](crate::world) declares.
@@ -56,6 +57,48 @@ pub trait World: Declared {
     #[inline]
     fn spawn_batch(&mut self, bundles: impl IntoIterator<Item = impl Bundle<Self>>) -> Vec<Entity> {
         Store::of_mut(self).spawn_batch(bundles.into_iter())
+    }
+
+    /// Creates an entity under a chosen id, such as the one that it has in another world. The id may lie outside
+    /// this world's [partition](Self::set_id_partition).
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// let (mut server, mut client) = (Game::default(), Game::default());
+    /// let hero = server.spawn_batch((0..10).map(Health))[7];
+    /// client.spawn_at(hero, Health(7)).unwrap();
+    /// assert!(client.contains(hero) && client.spawn_at(hero, ()).is_err());
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Occupied`]; [`Error::Stale`], since a despawned id stays dead; or [`Error::TooFar`] for an index above
+    /// 4,194,304 plus twice the number of living entities.
+    fn spawn_at(&mut self, entity: Entity, bundle: impl Bundle<Self>) -> Result<(), Error> {
+        Store::of_mut(self).spawn_as(entity, bundle)
+    }
+
+    /// Makes all later spawns take their indices from a range, so that they never meet those of a world with another
+    /// range. It is part of the state, like the ids themselves. A spawn panics if the whole range is in use.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; world! { struct Game {} }
+    /// let (mut server, mut client) = (Game::default(), Game::default());
+    /// client.set_id_partition(..4096).unwrap();
+    /// server.set_id_partition(4096..).unwrap();
+    /// assert_eq!((client.spawn(()).index(), server.spawn(()).index()), (0, 4096));
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::BadPartition`] if it is empty or its bounds are not multiples of 64, or [`Error::TooFar`] if it starts
+    /// above 4,194,304.
+    fn set_id_partition(&mut self, indices: impl RangeBounds<u32>) -> Result<(), Error> {
+        Partition::new(indices).map(|partition| WorldState::of_mut(self).entities.allocator.set_partition(partition))
+    }
+
+    /// The indices that spawns take: all, until [`set_id_partition`](Self::set_id_partition) is called.
+    #[must_use]
+    fn id_partition(&self) -> Range<u32> {
+        WorldState::of(self).entities.allocator.partition().indices()
     }
 
     /// Removes an entity with its components and edges, and the entities that its relations take with it.

@@ -124,6 +124,7 @@ impl<S: Sink> Scan<'_, S> {
         }
         sink.renewed(entities, allocator.used_blocks(), |alive| !alive);
         state.vacant().inspect(|vacant| sink.value(vacant));
+        allocator.partition().bounds().inspect(|bounds| sink.value(bounds));
 
         sink.open(StatePart::GroupOrder, "", "");
         if sink.wants(StatePart::GroupOrder, "") {

@@ -1,7 +1,7 @@
 //! Says how to read the section of each type, for a load and for a save's check of itself.
 
 use super::program::Program;
-use super::{ENTITIES, GROUPS, PADDING, PROGRAM, TICK, VACANT};
+use super::{ENTITIES, GROUPS, PADDING, PARTITION, PROGRAM, TICK, VACANT};
 use crate::component::Component;
 use crate::component::Storable;
 use crate::state::serial::bounds::{Readable, Writable};
@@ -66,6 +66,7 @@ fn untyped() -> Codecs<dyn Any> {
         (PROGRAM, Codec::any::<Program>()),
         (ENTITIES, Codec::any::<Entities<'_>>()),
         (VACANT, Codec::any::<Vacant>()),
+        (PARTITION, Codec::any::<(u32, u32)>()),
         (GROUPS, Codec::any::<Vec<Group<'_>>>()),
         (PADDING, Codec::any::<alloc::vec::Vec<u8>>()),
     ];

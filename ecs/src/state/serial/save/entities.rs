@@ -1,7 +1,7 @@
 //! The ids and their allocator, and the order of groups, to and from a save.
 
 use crate::base::bits::ones;
-use crate::entity::{self, Allocator, MAX_BLOCKS, RETIRED, VacantBlocks};
+use crate::entity::{self, Allocator, MAX_BLOCKS, Partition, RETIRED, VacantBlocks};
 use crate::state::serial::canonical::{Canonical, sorted_names};
 use crate::state::serial::error::ensure;
 use crate::state::serial::record::{Block, Entities, Group, Name, Vacant};
@@ -60,6 +60,12 @@ impl WorldState {
         members.sort_unstable();
         members.dedup();
         self.entities.allocator.kind(Allocator::key(&members), &members) as u32
+    }
+
+    pub(super) fn load_partition(&mut self, (start, end): (u32, u32)) -> Result<(), String> {
+        let partition = Partition::new(start..end).map_err(|error| alloc::format!("{error}"))?;
+        self.entities.allocator.set_partition(partition);
+        Ok(())
     }
 
     /// Gives a new world the saved entities, without components.

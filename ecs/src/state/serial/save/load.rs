@@ -4,7 +4,7 @@ use super::codecs::Listing;
 use super::placement::Placement;
 use super::sections::{self, Decoded};
 use super::view_migration::take_over;
-use super::{ENTITIES, GROUPS, PADDING, Persist, TICK, VACANT};
+use super::{ENTITIES, GROUPS, PADDING, PARTITION, Persist, TICK, VACANT};
 use crate::base::cell::{Erased, Unshared};
 use crate::component::Component;
 use crate::component::Storable;
@@ -63,6 +63,7 @@ pub(super) fn build<'de, W: Persist, D: Deserializer<'de>, R>(
     visit(world, &mut sections, Some(&mut bill))?;
     Account::default().check(world, &bill, allowance).map_err(|cause| LoadError::inconsistent(ENTITIES, cause))?;
     sections.install(TICK, |tick| world.load_tick(tick))?;
+    sections.install(PARTITION, |bounds| world.load_partition(bounds))?;
     sections.install(ENTITIES, |entities| world.load_entities(&entities))?;
     visit(world, &mut sections, None)?;
     sections.0.entry(VACANT.into()).or_insert_with(|| Box::new(Vacant::default()));

@@ -30,6 +30,7 @@ const PROGRAM: &str = "program";
 const TICK: &str = "tick";
 const ENTITIES: &str = "entities";
 const VACANT: &str = "vacant";
+const PARTITION: &str = "partition";
 const GROUPS: &str = "groups";
 const PADDING: &str = "padding";
 

@@ -2,7 +2,7 @@
 
 use super::codecs::Listing;
 use super::program::Program;
-use super::{ENTITIES, GROUPS, MARKER, PADDING, PROGRAM, Persist, TICK, VACANT};
+use super::{ENTITIES, GROUPS, MARKER, PADDING, PARTITION, PROGRAM, Persist, TICK, VACANT};
 use crate::component::Component;
 use crate::state::serial::bounds::Writable;
 use crate::state::serial::canonical::Canonical;
@@ -57,6 +57,8 @@ fn write<'w, S: Serializer>(
     let (entities, vacant, groups) = (state.entities(), state.vacant(), state.groups());
     let mut all: Vec<(&str, &dyn Value)> = [(TICK, &state.world.tick as _), (ENTITIES, &entities as _)].into();
     all.extend(vacant.as_ref().map(|vacant| (VACANT, vacant as _)));
+    let partition = state.allocator().partition().bounds();
+    all.extend(partition.as_ref().map(|bounds| (PARTITION, bounds as _)));
     all.push((GROUPS, &groups));
     let padding = entities.padding(state.world);
     all.extend(padding.as_ref().map(|zeros| (PADDING, zeros as _)));
