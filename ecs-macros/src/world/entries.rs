@@ -1,10 +1,11 @@
 //! What `world!` and `module!` both generate from their lists.
 
-use super::parse::{Declaration, Entry, LISTS, List, Summary};
+use super::lists::{DATA, LISTS, List};
+use super::parse::{Declaration, Entry, Summary};
 use crate::scope::{Pins, Scope};
 use crate::util::at;
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
 
 /// The number of the `Nth` list that holds a module's summaries' list types.
 pub const INCLUDED: usize = LISTS.len();
@@ -18,21 +19,8 @@ pub struct Included {
     pub bounds: TokenStream,
 }
 
-impl List {
-    /// The trait that gives an entry its id, the type that visits it, and the module's constant.
-    pub fn names(self) -> (Ident, Ident, Ident) {
-        let (has, listed, constant) = match self {
-            Self::Components => ("Has", "ListedComponent", "COMPONENTS"),
-            Self::Resources => ("HasResource", "ListedResource", "RESOURCES"),
-            Self::Events => ("HasEvent", "ListedEvent", "EVENTS"),
-            Self::Relations => ("HasRelation", "ListedRelation", "RELATIONS"),
-        };
-        (format_ident!("{has}"), format_ident!("{listed}"), format_ident!("{constant}"))
-    }
-}
-
 impl Entry {
-    /// The constant description of this entry in `world`.
+    /// The constant description of this entry of one of `DATA` in `world`.
     pub fn info(&self, list: List, module: &str, world: &TokenStream, scope: &Scope) -> TokenStream {
         let Scope { ecs, core, .. } = scope;
         let (ty, name, span) = (&self.ty, &self.label, at(&self.ty));
@@ -68,10 +56,10 @@ impl Entry {
                 quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #origin, #first))
             }
             List::Events => {
-                let external = self.external;
+                let external = self.flag;
                 quote_spanned!(span=> #ecs::__private::EventInfo::listed::<#ty>(#name, #stable_name, #origin, #limit, #external))
             }
-            List::Relations => {
+            _ => {
                 let names = [name.clone(), format!("Outgoing<{name}>"), format!("Incoming<{name}>")];
                 quote_spanned!(span=> #ecs::__private::RelationInfo::listed::<#ty>([#(#names),*], #stable_name, #origin, #limit))
             }
@@ -85,7 +73,7 @@ impl Declaration {
         let entries = self.lists.iter_mut().flatten().map(|entry| &mut entry.ty);
         let members = self.groups.iter_mut().chain(&mut self.sectors).flat_map(|layout| &mut layout.members);
         let mut pins = Pins::new(scope);
-        for ty in entries.chain(members).chain(self.schedules.iter_mut().map(|schedule| &mut schedule.ty)) {
+        for ty in entries.chain(members) {
             *ty = syn::Type::Verbatim(pins.alias(ty));
         }
         pins.items
@@ -111,11 +99,10 @@ impl Declaration {
         modules
     }
 
-    /// The types that visit this declaration's own entries.
+    /// The types that visit this declaration's own data.
     pub fn visited(&self, ecs: &TokenStream) -> Vec<TokenStream> {
-        let entries = LISTS
-            .into_iter()
-            .flat_map(|list| self.lists[list as usize].iter().map(move |entry| (list.names().1, &entry.ty)));
+        let entries =
+            DATA.into_iter().flat_map(|list| self.lists[list as usize].iter().map(move |it| (list.names().1, &it.ty)));
         entries.map(|(listed, ty)| quote!(#ecs::__private::#listed<#ty>)).collect()
     }
 }

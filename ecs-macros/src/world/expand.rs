@@ -1,7 +1,8 @@
 //! Generates a world: its type, an id for each listed type, its catalog and its plans.
 
 use super::entries::{Included, visit};
-use super::parse::{Declaration, LISTS, Layout, List, Schedule};
+use super::lists::{DATA, List};
+use super::parse::{Declaration, Layout};
 use crate::lints::allowed_with_item;
 use crate::scope::Scope;
 use crate::util::{at, is};
@@ -12,20 +13,35 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Path, Token};
 
 /// An entry of the world itself or of a module.
-struct Listed {
-    ty: TokenStream,
-    info: TokenStream,
-    external: bool,
+pub struct Listed {
+    /// A type that can be named anywhere in the expansion.
+    pub ty: TokenStream,
+    /// How its list spells it, without modules.
+    pub label: String,
+    /// As [`Entry::flag`](super::parse::Entry::flag).
+    pub flag: bool,
+    /// Its description, in a list that holds data.
+    info: Option<TokenStream>,
 }
 
-struct Generator<'d> {
-    declaration: &'d Declaration,
-    scope: &'d Scope,
-    ecs: &'d TokenStream,
-    private: &'d TokenStream,
-    core: &'d TokenStream,
-    world: TokenStream,
-    catalog: Ident,
+/// What a list that holds no data adds to a world's expansion.
+#[derive(Default)]
+pub struct Addition {
+    /// Items, in the block that has the world's implementations.
+    pub items: TokenStream,
+    /// Types that the world's `Visit` goes through, after those of earlier additions.
+    pub visited: Vec<TokenStream>,
+}
+
+pub struct Generator<'d> {
+    pub declaration: &'d Declaration,
+    pub scope: &'d Scope,
+    pub ecs: &'d TokenStream,
+    pub private: &'d TokenStream,
+    pub core: &'d TokenStream,
+    pub world: TokenStream,
+    /// The constant that holds the world's `&Catalog`.
+    pub catalog: Ident,
 }
 
 pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
@@ -34,16 +50,23 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     let generator =
         Generator { declaration, scope, ecs, private, core, world: quote!(#name), catalog: scope.name("__CATALOG") };
 
-    let lists = LISTS.map(|list| generator.list(list));
+    let lists = DATA.map(|list| generator.list(list));
     let ((definition, clone), ids, catalog) =
         (generator.definition(), generator.ids(&lists), generator.catalog(&lists));
-    let (plans, plan_names): (Vec<_>, Vec<_>) = (0..declaration.schedules.len()).map(|id| generator.plan(id)).unzip();
+    let additions = [
+        generator.schedules(&generator.list(List::Schedules)),
+        // The observers, those of modules first.
+        generator.refuse(&generator.list(List::Observers)),
+        // The indexes.
+        generator.refuse(&generator.list(List::Indexes)),
+    ];
     let mut parts = declaration.visited(ecs);
     parts.extend(declaration.modules(scope).into_iter().map(|module| module.list));
-    parts.extend(declaration.schedules.iter().filter(|it| !it.is_view).map(|Schedule { ty, .. }| quote!(#ty)));
+    parts.extend(additions.iter().flat_map(|it| it.visited.iter().cloned()));
+    let added = additions.iter().map(|it| &it.items);
     let visit = visit(scope, &quote!(), &generator.world, &generator.world, &parts);
     let stand_in = (!declaration.includes.is_empty()).then(|| generator.stand_in());
-    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone, &plan_names));
+    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone));
     quote! {
         #definition
 
@@ -54,7 +77,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             #stand_in
             #ids
             #catalog
-            #(#plans)*
+            #(#added)*
             #visit
             #traits
         };
@@ -63,27 +86,38 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
 
 impl Generator<'_> {
     /// Fails the build, at `place`, if `message` has a text.
-    fn report(&self, message: &TokenStream, place: &impl quote::ToTokens) -> TokenStream {
+    pub fn report(&self, message: &TokenStream, place: &impl quote::ToTokens) -> TokenStream {
         let (core, text) = (self.scope.core_at(place), self.scope.variable("text"));
         quote_spanned! {at(place)=>
             const _: () = if let #core::option::Option::Some(#text) = #message.text() { #core::panic!("{}", #text) };
         }
     }
 
-    fn list(&self, list: List) -> Vec<Listed> {
+    /// Refuses the entries of a list that nothing is generated for.
+    fn refuse(&self, listed: &[Listed]) -> Addition {
+        let error = |it: &Listed| syn::Error::new_spanned(&it.ty, "this list takes no entries").into_compile_error();
+        Addition { items: listed.iter().map(error).collect(), ..Addition::default() }
+    }
+
+    /// The whole list: the world's own entries, and those of each module once, after those of the modules it includes.
+    pub fn list(&self, list: List) -> Vec<Listed> {
         let Self { declaration, scope, private, world, .. } = self;
-        let (number, (_, _, constant), any) = (list as usize, list.names(), scope.name("__Any"));
+        let (number, has_data, any) = (list as usize, DATA.contains(&list), scope.name("__Any"));
         let own = declaration.lists[number].iter().map(|entry| {
-            let ty = &entry.ty;
-            Listed { ty: quote!(#ty), info: entry.info(list, "", world, scope), external: entry.external }
+            let (ty, info) = (&entry.ty, has_data.then(|| entry.info(list, "", world, scope)));
+            Listed { ty: quote!(#ty), label: entry.label.clone(), flag: entry.flag, info }
         });
         let mut listed: Vec<_> = own.collect();
         for Included { summary, list: module, .. } in declaration.modules(scope) {
-            listed.extend((0..summary.lengths[number]).map(|position| Listed {
-                ty: quote_spanned!(at(&module)=> <#module as #private::Nth<#number, #position, #any>>::Type),
-                info: quote!(<#module as #private::Module<#world>>::#constant[#position]),
-                external: list == List::Events && summary.external.contains(&position),
+            listed.extend(summary.lists[number].iter().cloned().enumerate().map(|(position, (label, flag))| {
+                let ty = quote_spanned!(at(&module)=> <#module as #private::Nth<#number, #position, #any>>::Type);
+                let constant = has_data.then(|| list.names().2);
+                let info = constant.map(|it| quote!(<#module as #private::Module<#world>>::#it[#position]));
+                Listed { ty, label, flag, info }
             }));
+        }
+        if list.has_modules_first() {
+            listed.rotate_left(declaration.lists[number].len());
         }
         listed
     }
@@ -92,7 +126,7 @@ impl Generator<'_> {
     fn stand_in(&self) -> TokenStream {
         let Self { scope, ecs, private, core, .. } = self;
         let (has, [any, t], it) =
-            (LISTS.map(|list| list.names().0), ["__Any", "__T"].map(|name| scope.name(name)), scope.variable("world"));
+            (DATA.map(|list| list.names().0), ["__Any", "__T"].map(|name| scope.name(name)), scope.variable("world"));
         quote! {
             pub enum #any {}
 
@@ -132,7 +166,7 @@ impl Generator<'_> {
 
     /// An attribute may have removed or changed the struct. `default` compiles only if the type of
     /// that name has a `Store` and no other field, which is all that `Declared` promises of it.
-    fn traits(&self, clone: Option<Span>, plans: &[Ident]) -> TokenStream {
+    fn traits(&self, clone: Option<Span>) -> TokenStream {
         let Self { scope, private, core, world, catalog, .. } = self;
         let (it, formatter) = (scope.variable("world"), scope.variable("formatter"));
         let clone = clone.map(|span| {
@@ -151,10 +185,6 @@ impl Generator<'_> {
                 fn __store(#it: &Self) -> &#private::Store<Self> { &#it.__store }
                 #[inline(always)]
                 fn __store_mut(#it: &mut Self) -> &mut #private::Store<Self> { &mut #it.__store }
-            }
-
-            unsafe impl #private::Scheduled for #world {
-                const PLANS: &'static [&'static #private::Plan] = &[#(#plans),*];
             }
 
             #clone
@@ -181,11 +211,11 @@ impl Generator<'_> {
     fn ids(&self, lists: &[Vec<Listed>; 4]) -> TokenStream {
         let Self { declaration, ecs, world, .. } = self;
         let mut output = TokenStream::new();
-        for list in LISTS {
+        for list in DATA {
             let (has, ..) = list.names();
-            for (id, Listed { ty, external, .. }) in lists[list as usize].iter().enumerate() {
+            for (id, Listed { ty, flag, .. }) in lists[list as usize].iter().enumerate() {
                 output.extend(self.id(&quote!(#has), ty, id));
-                output.extend(external.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
+                output.extend(flag.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
                 if list == List::Relations {
                     let marker = lists[List::Components as usize].len() + 2 * id;
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Outgoing<#ty>), marker));
@@ -221,7 +251,9 @@ impl Generator<'_> {
         let (name, report) =
             (declaration.name.unraw().to_string(), self.report(&quote!(#placed.error), &declaration.name));
         let summaries = declaration.modules(scope).into_iter().map(|Included { summary, list, .. }| {
-            let (lengths, external) = (summary.lengths, summary.external);
+            let lengths = DATA.map(|list| summary.lists[list as usize].len());
+            let events = summary.lists[List::Events as usize].iter().enumerate();
+            let external = events.filter(|(_, (_, flag))| *flag).map(|(position, _)| position);
             quote!(#private::confirm::<#world, #list>([#(#lengths),*], &[#(#external),*]);)
         });
         quote! {
@@ -246,32 +278,5 @@ impl Generator<'_> {
                 sectors: #all_sectors,
             };
         }
-    }
-
-    /// The constants that plan a schedule, and the name of the last. They are not generic, so
-    /// `cargo check` evaluates them.
-    fn plan(&self, id: usize) -> (TokenStream, Ident) {
-        let Self { declaration, scope, ecs, private, world, catalog, .. } = self;
-        let Schedule { ty, label: name, is_view } = &declaration.schedules[id];
-        let [stages, size, planned, plan] =
-            ["STAGES", "SIZE", "PLANNED", "PLAN"].map(|name| scope.name(&format!("__{name}_{id}")));
-        let (context, report) = (scope.name("__C"), self.report(&quote!(#planned.error), ty));
-        let constants = quote_spanned! {at(ty)=>
-            const #stages: &[#private::Stage] = <#ty as #private::Schedule<#world>>::STAGES;
-            const #size: #private::Size = #private::Size::of(#stages);
-            const #planned: &#private::Planned<{ #size.steps }, { #size.words }> =
-                &#private::plan::<{ #size.steps }, { #size.words }, { #size.uses }, { #catalog.data() }>(#catalog, #stages, #is_view);
-            #report
-            const #plan: &#private::Plan = &#planned.plan(#name, #id);
-
-            impl #private::Plans<#ty> for #world {
-                const PLAN: &'static #private::Plan = #plan;
-            }
-
-            unsafe impl<#context> #ecs::Runs<#ty, #context> for #world where #ty: #private::Visit<#world, #private::Lent<#context>> {
-                const PLAN: &'static #private::Plan = #private::plan_of::<Self, #ty>();
-            }
-        };
-        (constants, plan)
     }
 }

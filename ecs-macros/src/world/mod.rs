@@ -5,8 +5,10 @@
 
 mod entries;
 mod expand;
+mod lists;
 mod module;
 mod parse;
+mod schedules;
 
 use crate::scope::Scope;
 use parse::{Declaration, Form};

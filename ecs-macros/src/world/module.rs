@@ -1,7 +1,8 @@
 //! Generates a module: a trait for bounds, and a macro of the same name for `include`.
 
 use super::entries::{INCLUDED, Included, visit};
-use super::parse::{Declaration, LISTS, List, Summary};
+use super::lists::{DATA, LISTS, List};
+use super::parse::{Declaration, Entry, Summary};
 use crate::lints::{allowed_with_item, generated, generated_span};
 use crate::scope::Scope;
 use crate::util::unique_key;
@@ -10,16 +11,27 @@ use quote::{format_ident, quote};
 use syn::Visibility;
 use syn::ext::IdentExt;
 
-/// What a world must implement to have the module's trait.
-fn bounds(ecs: &TokenStream, declaration: &Declaration) -> TokenStream {
-    let (includes, mut bounds) = (&declaration.includes, Vec::new());
-    for list in LISTS {
-        let (has, ..) = list.names();
-        bounds.extend(declaration.lists[list as usize].iter().map(|entry| {
-            let ty = &entry.ty;
-            if entry.external { quote!(#ecs::HasExternal<#ty>) } else { quote!(#ecs::#has<#ty>) }
-        }));
+/// What the module's trait says about a world for one entry.
+fn bound(ecs: &TokenStream, list: List, Entry { ty, flag, .. }: &Entry) -> Option<TokenStream> {
+    match list {
+        List::Events if *flag => Some(quote!(#ecs::HasExternal<#ty>)),
+        List::Components | List::Resources | List::Events | List::Relations => {
+            let (has, ..) = list.names();
+            Some(quote!(#ecs::#has<#ty>))
+        }
+        // Whether a world runs a schedule depends on its systems, which may ask for this trait.
+        List::Schedules => None,
+
+        List::Observers => None,
+
+        List::Indexes => None,
     }
+}
+
+/// What a world must implement to have the module's trait.
+fn bounds(ecs: &TokenStream, Declaration { includes, lists, .. }: &Declaration) -> TokenStream {
+    let bounds =
+        LISTS.into_iter().flat_map(|list| lists[list as usize].iter().filter_map(move |it| bound(ecs, list, it)));
     quote!(#ecs::World #(+ #includes)* #(+ #bounds)*)
 }
 
@@ -31,29 +43,27 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
 
     let (mut entries, mut constants) = (Vec::new(), Vec::new());
     for list in LISTS {
-        let (_, _, constant) = list.names();
         for (position, entry) in lists[list as usize].iter().enumerate() {
             let ty = &entry.ty;
             entries.push((list as usize, position, quote!(#ty), quote!()));
         }
+    }
+    for list in DATA {
+        let (_, _, constant) = list.names();
         let info = format_ident!("{}", ["ComponentEntry", "ResourceInfo", "EventInfo", "RelationInfo"][list as usize]);
         let infos =
             lists[list as usize].iter().map(|entry| entry.info(list, &name.unraw().to_string(), &quote!(#w), scope));
         constants.push(quote!(const #constant: &'static [#private::#info] = &[#(#infos),*];));
     }
 
-    let events = lists[List::Events as usize].iter().enumerate();
-    let external = events.filter(|(_, event)| event.external).map(|(position, _)| position).collect();
-    let own = Summary { key: unique_key(name), lengths: lists.each_ref().map(Vec::len), external };
+    let outline = |list: &Vec<Entry>| list.iter().map(|entry| (entry.label.clone(), entry.flag)).collect();
+    let own = Summary { key: unique_key(name), lists: lists.each_ref().map(outline) };
     let mut modules = declaration.modules(scope);
     modules.push(Included { summary: own.clone(), list: quote!(#own_list), bounds: quote!() });
     entries.extend(
         modules.iter().enumerate().map(|(position, it)| (INCLUDED, position, it.list.clone(), it.bounds.clone())),
     );
-    let summaries = modules
-        .iter()
-        .map(|it| &it.summary)
-        .map(|Summary { key, lengths, external }| quote!((#key #(#lengths)* #(#external)*)));
+    let summaries = modules.iter().map(|it| &it.summary);
 
     // A private type may not be the value of an associated type of a public trait, but it may be
     // what a private trait binds a type parameter to.

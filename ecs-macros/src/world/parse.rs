@@ -1,5 +1,6 @@
 //! The grammar of `world!` and `module!`.
 
+use super::lists::{LISTS, List};
 use crate::util::{is, short_spelling, spelling, unwrapped};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -12,29 +13,10 @@ pub enum Form {
     Module,
 }
 
-/// The four lists that hold data. The value is the list's number in a module's `Nth`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum List {
-    Components,
-    Resources,
-    Events,
-    Relations,
-}
-
-pub const LISTS: [List; 4] = [List::Components, List::Resources, List::Events, List::Relations];
-const KEYS: [&str; 9] =
-    ["components", "resources", "events", "relations", "include", "groups", "sectors", "schedules", "views"];
-/// How many of `KEYS` a module has.
-const MODULE_KEYS: usize = 5;
-
-impl List {
-    fn options(self) -> &'static [&'static str] {
-        match self {
-            Self::Components => &["name", "limit", "on_add", "on_replace", "on_remove"],
-            Self::Resources => &["name"],
-            Self::Events => &["name", "limit", "external"],
-            Self::Relations => &["name", "limit"],
-        }
+impl Form {
+    fn keys(self) -> Vec<&'static str> {
+        let layouts = ["groups", "sectors"].into_iter().filter(|_| self == Self::World);
+        LISTS.map(List::key).into_iter().chain(["views", "include"]).chain(layouts).collect()
     }
 }
 
@@ -45,7 +27,8 @@ pub struct Entry {
     pub initial: Option<Expr>,
     pub name: Option<LitStr>,
     pub limit: Option<Expr>,
-    pub external: bool,
+    /// Whether it has its list's bare attribute, such as `#[external]`. For a schedule, whether it is a view.
+    pub flag: bool,
     /// `on_add`, `on_replace` and `on_remove`.
     pub hooks: [Option<Expr>; 3],
 }
@@ -56,19 +39,12 @@ pub struct Layout {
     pub label: String,
 }
 
-pub struct Schedule {
-    pub ty: Type,
-    pub label: String,
-    pub is_view: bool,
-}
-
 /// What a module's macro says about one module: itself, or one that it includes.
 #[derive(Clone)]
 pub struct Summary {
     pub key: u64,
-    /// The length of each of `LISTS`.
-    pub lengths: [usize; 4],
-    pub external: Vec<usize>,
+    /// By `List`, the label and the flag of each entry.
+    pub lists: [Vec<(String, bool)>; LISTS.len()],
 }
 
 pub struct Declaration {
@@ -76,13 +52,12 @@ pub struct Declaration {
     pub visibility: Visibility,
     pub name: Ident,
     /// By `List`.
-    pub lists: [Vec<Entry>; 4],
+    pub lists: [Vec<Entry>; LISTS.len()],
     pub includes: Vec<Path>,
     /// For each include that has answered: its module, and all that this includes in turn.
     pub summaries: Vec<Vec<Summary>>,
     pub groups: Vec<Layout>,
     pub sectors: Vec<Layout>,
-    pub schedules: Vec<Schedule>,
     /// Mistakes whose entry was left out, so that the rest can still be generated.
     pub errors: Vec<Error>,
 }
@@ -92,13 +67,26 @@ impl Parse for Summary {
         let content;
         parenthesized!(content in input);
         let key = content.parse::<LitInt>()?.base10_parse()?;
-        let mut numbers = Vec::new();
-        while !content.is_empty() {
-            numbers.push(content.parse::<LitInt>()?.base10_parse()?);
+        let mut lists: [Vec<_>; LISTS.len()] = Default::default();
+        for list in &mut lists {
+            let entries;
+            bracketed!(entries in content);
+            while !entries.is_empty() {
+                list.push((entries.parse::<LitStr>()?.value(), entries.parse::<syn::LitBool>()?.value));
+            }
         }
-        let (&lengths, external) =
-            numbers.split_first_chunk().ok_or_else(|| input.error("a malformed module summary"))?;
-        Ok(Self { key, lengths, external: external.to_vec() })
+        Ok(Self { key, lists })
+    }
+}
+
+impl quote::ToTokens for Summary {
+    fn to_tokens(&self, tokens: &mut proc_macro2::TokenStream) {
+        let lists = self.lists.iter().map(|list| {
+            let (labels, flags): (Vec<_>, Vec<_>) = list.iter().cloned().unzip();
+            quote::quote!([#(#labels #flags)*])
+        });
+        let key = self.key;
+        tokens.extend(quote::quote!((#key #(#lists)*)));
     }
 }
 
@@ -126,19 +114,18 @@ pub fn declaration(input: ParseStream<'_>, form: Form) -> Result<Option<Declarat
         summaries,
         groups: Vec::new(),
         sectors: Vec::new(),
-        schedules: Vec::new(),
         errors: Vec::new(),
     };
     let body;
     braced!(body in input);
-    let keys = if form == Form::World { &KEYS[..] } else { &KEYS[..MODULE_KEYS] };
+    let keys = form.keys();
     while !body.is_empty() {
         let enabled = crate::cfg::take(&mut body.call(Attribute::parse_outer)?);
         let key: Ident = body.parse()?;
         body.parse::<Token![:]>()?;
         let content;
         bracketed!(content in body);
-        match keys.iter().position(|known| key.unraw() == known) {
+        match keys.iter().find(|known| key.unraw() == known) {
             Some(key) if enabled => declaration.read_list(key, &content)?,
             known => {
                 content.parse::<proc_macro2::TokenStream>()?;
@@ -163,12 +150,12 @@ fn members(input: ParseStream<'_>) -> Result<Type> {
 }
 
 impl Declaration {
-    fn read_list(&mut self, key: usize, input: ParseStream<'_>) -> Result<()> {
+    fn read_list(&mut self, key: &str, input: ParseStream<'_>) -> Result<()> {
         while !input.is_empty() {
             let mut attributes = input.call(Attribute::parse_outer)?;
             let enabled = crate::cfg::take(&mut attributes);
             attributes.retain(|attribute| !is(attribute.path(), "doc"));
-            let is_layout = matches!(KEYS[key], "groups" | "sectors") && input.peek(syn::token::Paren);
+            let is_layout = matches!(key, "groups" | "sectors") && input.peek(syn::token::Paren);
             let ty = if is_layout { members(input)? } else { input.parse()? };
             let initial = input.parse::<Option<Token![=]>>()?.map(|_| input.parse::<Expr>()).transpose()?;
             if enabled && let Err(error) = self.add(key, &attributes, ty, initial) {
@@ -181,14 +168,16 @@ impl Declaration {
         Ok(())
     }
 
-    fn add(&mut self, key: usize, attributes: &[Attribute], ty: Type, initial: Option<Expr>) -> Result<()> {
+    fn add(&mut self, key: &str, attributes: &[Attribute], ty: Type, initial: Option<Expr>) -> Result<()> {
         let (world, written) = (self.name.clone(), spelling(&ty));
         let twice = |ty| Err(Error::new_spanned(ty, format!("`{world}` lists `{written}` twice; remove one of them")));
-        if let Some(initial) = initial.as_ref().filter(|_| KEYS[key] != "resources") {
+        if let Some(initial) = initial.as_ref().filter(|_| key != "resources") {
             self.errors.push(Error::new_spanned(initial, "only a resource has a first value; remove this"));
         }
-        if let Some(&list) = LISTS.get(key) {
-            if self.lists[key].iter().any(|entry| spelling(&entry.ty) == written) {
+        let is_view = key == "views";
+        if let Some(list) = LISTS.into_iter().find(|list| list.key() == key).or(is_view.then_some(List::Schedules)) {
+            let entries = &mut self.lists[list as usize];
+            if entries.iter().any(|entry| spelling(&entry.ty) == written) {
                 return twice(ty);
             }
             let mut entry = Entry {
@@ -197,25 +186,25 @@ impl Declaration {
                 initial,
                 name: None,
                 limit: None,
-                external: false,
+                flag: is_view,
                 hooks: Default::default(),
             };
             let read = attributes.iter().try_for_each(|attribute| entry.read_option(list, attribute));
             let namesake = entry.name.as_ref().and_then(|name| {
                 let is_same = |other: &&Entry| other.name.as_ref().is_some_and(|other| other.value() == name.value());
-                let other = spelling(&self.lists[key].iter().find(is_same)?.ty);
+                let other = spelling(&entries.iter().find(is_same)?.ty);
                 let message = format!("`{other}` and `{written}` are both named {:?}; rename one", name.value());
                 Some(Error::new_spanned(name, message))
             });
-            self.lists[key].push(entry);
+            entries.push(entry);
             return namesake.map_or(read, Err);
         }
-        match (KEYS[key], unwrapped(&ty)) {
+        match (key, unwrapped(&ty)) {
             ("include", Type::Path(path)) => self.includes.push(path.path.clone()),
             ("include", _) => {
                 return Err(Error::new_spanned(ty, "expected the name of a trait that `module!` declared"));
             }
-            (kind @ ("groups" | "sectors"), members) => {
+            (kind, members) => {
                 let members: Vec<_> = if let Type::Tuple(tuple) = members {
                     tuple.elems.iter().cloned().collect()
                 } else {
@@ -227,8 +216,6 @@ impl Declaration {
                 let label = short_spelling(&quote::quote!((#(#members),*)));
                 if kind == "groups" { &mut self.groups } else { &mut self.sectors }.push(Layout { members, label });
             }
-            _ if self.schedules.iter().any(|other| spelling(&other.ty) == written) => return twice(ty),
-            (kind, _) => self.schedules.push(Schedule { label: short_spelling(&ty), ty, is_view: kind == "views" }),
         }
         attributes
             .first()
@@ -245,7 +232,10 @@ impl Entry {
             Some("on_add") => self.hooks[0].replace(attribute.parse_args()?).is_some(),
             Some("on_replace") => self.hooks[1].replace(attribute.parse_args()?).is_some(),
             Some("on_remove") => self.hooks[2].replace(attribute.parse_args()?).is_some(),
-            Some(_) => attribute.meta.require_path_only().map(|_| std::mem::replace(&mut self.external, true))?,
+            Some(_) => attribute.meta.require_path_only().map(|_| std::mem::replace(&mut self.flag, true))?,
+            None if options.is_empty() => {
+                return Err(Error::new_spanned(attribute, "only `#[cfg(..)]` can stand here"));
+            }
             None => {
                 let message = format!("unknown attribute; this list takes `cfg`, `{}`", options.join("`, `"));
                 return Err(Error::new_spanned(attribute, message));

@@ -1,0 +1,3 @@
+//! States, conditions, and what libraries add to a world's schedules.
+
+mod libraries;
