@@ -62,6 +62,26 @@ pub trait Different {
 
 impl<A, B> Different for Same<A, B> {}
 
+/// `Shallow::<T>::IS_COPY` tells whether a type is `Copy`, where [`AnyType`] is in scope.
+pub struct Shallow<T>(core::marker::PhantomData<T>);
+
+impl<T: Copy> Shallow<T> {
+    /// It is found before the trait's.
+    pub const IS_COPY: bool = true;
+}
+
+/// What [`Shallow`] says of every type.
+pub trait AnyType {
+    /// It is found if the inherent one does not apply.
+    const IS_COPY: bool = false;
+    /// Whether it has no bytes and no destructor, which is as good.
+    const IS_EMPTY: bool;
+}
+
+impl<T> AnyType for Shallow<T> {
+    const IS_EMPTY: bool = size_of::<T>() == 0 && !core::mem::needs_drop::<T>();
+}
+
 /// Implemented for `()` to mention a generic `T`, which the compiler then does not call dead.
 pub trait Used<T> {}
 

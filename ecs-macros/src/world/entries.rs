@@ -32,6 +32,8 @@ impl Entry {
             quote!(#ecs::__private::Origin { module: #module, name: #stable_name, path: #path })
         };
         let limit = self.limit.as_ref().map_or(quote!(#core::primitive::usize::MAX), |limit| quote!(#limit));
+        let (is_inert, shallow) = (self.flag, quote!(<#ecs::__private::Shallow<#ty>>));
+        let inertia = quote!(.with_inertia({ use #ecs::__private::AnyType as _; #shallow::IS_COPY | #shallow::IS_EMPTY }, #is_inert));
         match list {
             List::Components => {
                 let [on_add, on_replace, on_remove] = self.hooks.each_ref().map(|hook| match hook {
@@ -45,7 +47,7 @@ impl Entry {
                     let hooks = quote!(on_add: #on_add, on_replace: #on_replace, on_remove: #on_remove);
                     quote_spanned!(span=> .with_hooks(const { &#ecs::__private::Hooks::<#world, #ty> { #hooks } }))
                 });
-                quote_spanned!(span=> #ecs::__private::ComponentEntry::listed::<#world, #ty>(#name, #stable_name, #origin, #limit) #hooks)
+                quote_spanned!(span=> #ecs::__private::ComponentEntry::listed::<#world, #ty>(#name, #stable_name, #origin, #limit) #inertia #hooks)
             }
             List::Resources => {
                 let make = match &self.initial {
@@ -61,7 +63,7 @@ impl Entry {
             }
             _ => {
                 let names = [name.clone(), format!("Outgoing<{name}>"), format!("Incoming<{name}>")];
-                quote_spanned!(span=> #ecs::__private::RelationInfo::listed::<#ty>([#(#names),*], #stable_name, #origin, #limit))
+                quote_spanned!(span=> #ecs::__private::RelationInfo::listed::<#ty>([#(#names),*], #stable_name, #origin, #limit) #inertia)
             }
         }
     }

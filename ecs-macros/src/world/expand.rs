@@ -215,7 +215,8 @@ impl Generator<'_> {
             let (has, ..) = list.names();
             for (id, Listed { ty, flag, .. }) in lists[list as usize].iter().enumerate() {
                 output.extend(self.id(&quote!(#has), ty, id));
-                output.extend(flag.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
+                let is_external = *flag && list == List::Events;
+                output.extend(is_external.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
                 if list == List::Relations {
                     let marker = lists[List::Components as usize].len() + 2 * id;
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Outgoing<#ty>), marker));

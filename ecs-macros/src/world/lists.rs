@@ -29,10 +29,10 @@ impl List {
     /// The attributes of an entry. One that `Entry` has no field for is a bare word, and sets its `flag`.
     pub fn options(self) -> &'static [&'static str] {
         match self {
-            Self::Components => &["name", "limit", "on_add", "on_replace", "on_remove"],
+            Self::Components => &["name", "limit", "on_add", "on_replace", "on_remove", "inert"],
             Self::Resources => &["name"],
             Self::Events => &["name", "limit", "external"],
-            Self::Relations => &["name", "limit"],
+            Self::Relations => &["name", "limit", "inert"],
             Self::Schedules => &[],
             Self::Observers => &[],
             Self::Indexes => &["ordered"],

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use super::lock::Turns;
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
 use core::cell::UnsafeCell;
@@ -54,17 +55,17 @@ impl<T> DerefMut for SystemCell<T> {
 pub(crate) struct BacklogCell<T> {
     cell: SystemCell<T>,
     /// Readers that start on several threads wait here. The work may run the user's `Clone` or `Drop`.
-    #[cfg(feature = "parallel")]
-    turn: std::sync::Mutex<()>,
+    turn: Turns<()>,
 }
 
 impl<T> BacklogCell<T> {
     pub(crate) fn new(value: T) -> Self {
-        Self {
-            cell: SystemCell::new(value),
-            #[cfg(feature = "parallel")]
-            turn: Default::default(),
-        }
+        Self { cell: SystemCell::new(value), turn: Turns::default() }
+    }
+
+    /// Keeps all other threads from catching up, for as long as the result lives.
+    pub(crate) fn turn(&self) -> impl Sized {
+        self.turn.take()
     }
 
     /// Calls `work` if there is a backlog. `shared` says that other systems are running.
@@ -79,9 +80,7 @@ impl<T> BacklogCell<T> {
         has_backlog: impl FnOnce(&T) -> bool,
         work: impl FnOnce(&mut T),
     ) {
-        #[cfg(feature = "parallel")]
-        let _turn = shared.then(|| super::threads::lock(&self.turn));
-        debug_assert!(cfg!(feature = "parallel") || !shared);
+        let _turn = shared.then(|| self.turn());
         if has_backlog(&self.cell) {
             // SAFETY: any other user is waiting for its turn.
             work(unsafe { self.cell.write() });

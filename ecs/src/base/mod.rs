@@ -4,6 +4,7 @@ pub(crate) mod bits;
 pub(crate) mod blocks;
 pub(crate) mod buffer;
 pub(crate) mod cell;
+pub(crate) mod epochs;
 pub(crate) mod lock;
 pub(crate) mod message;
 #[cfg(feature = "parallel")]

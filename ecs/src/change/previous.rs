@@ -4,8 +4,9 @@
 #![allow(unsafe_code)]
 
 use super::Values;
-use crate::base::bits::Bits;
+use crate::base::bits::{Bits, ones};
 use crate::base::blocks::Blocks;
+use crate::base::epochs::Epochs;
 use crate::component::{OwnedValue, ValueRef, ValueType};
 
 pub(crate) struct PreviousValues {
@@ -13,11 +14,12 @@ pub(crate) struct PreviousValues {
     present: Bits,
     blocks: Blocks,
     of: &'static ValueType,
+    epochs: Epochs,
 }
 
 impl PreviousValues {
     pub(crate) fn new(of: &'static ValueType) -> Self {
-        Self { present: Bits::default(), blocks: Blocks::new(of.layout()), of }
+        Self { present: Bits::default(), blocks: Blocks::new(of.layout()), of, epochs: Epochs::default() }
     }
 
     #[inline]
@@ -40,6 +42,7 @@ impl PreviousValues {
         // SAFETY: the slot is within its block, and holds nothing that needs a drop.
         unsafe { value.clone_to(self.blocks.obtain(index / 64).add(index % 64 * self.of.size()), self.of) };
         self.present.insert(index);
+        self.epochs.touch(index / 64);
     }
 
     /// Records the values at those of the indices that have one.
@@ -53,6 +56,7 @@ impl PreviousValues {
     pub(crate) fn remove(&mut self, index: usize) {
         if self.present.has(index) {
             self.present.remove(index);
+            self.epochs.touch(index / 64);
             // SAFETY: the copy was live, and without its bit nothing else drops it.
             drop(unsafe { OwnedValue::at(self.blocks.slot(index, self.of.size()), self.of) });
         }
@@ -63,22 +67,32 @@ impl PreviousValues {
             self.remove(index);
         }
         self.present.clear();
+        self.epochs.touch_all();
     }
 
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.clear();
-        for (index, copy) in other.present.indices().filter_map(|index| Some((index, other.get(index)?))) {
-            self.record(index, copy);
+    pub(crate) fn copy_from(&mut self, other: &Self, is_inert: bool) {
+        let used = other.present.summarized_blocks();
+        let blocks = used.max(self.present.summarized_blocks());
+        let stale = self.epochs.begin(blocks, is_inert.then_some((&other.epochs, used)));
+        for block in stale.blocks(blocks) {
+            for index in ones(self.present.word(block) | other.present.word(block)).map(|bit| block * 64 + bit) {
+                match other.get(index) {
+                    Some(copy) => self.record(index, copy),
+                    None => self.remove(index),
+                }
+            }
         }
+        self.epochs.finish(stale);
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
+        self.epochs = Epochs::default();
         self.present.truncate(self.present.used_blocks());
         self.blocks.shrink_to(self.present.blocks(), self.present.words().map(|(block, _)| block));
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.present.bytes() + self.blocks.bytes()
+        self.present.bytes() + self.blocks.bytes() + self.epochs.bytes()
     }
 }
 

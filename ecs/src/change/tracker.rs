@@ -2,7 +2,7 @@
 //!
 //! A write sets one bit in the column, however many subscribe to it. The marks are handed to all subscribers when
 //! one of them looks. A removal clears nothing: filters AND with presence, and a later insert would set the bit
-//! again anyway.
+//! again anyway. For the same reason it may set the bit, which it does once epochs or an index need that.
 
 #![forbid(unsafe_code)]
 
@@ -10,30 +10,39 @@ use super::subscriber::SystemId;
 use super::{ChangeSubscriber, PreviousValues, Role, Values, VersionTable, Watch};
 use crate::base::bits::Marks;
 use crate::base::cell::SystemCell;
+use crate::base::epochs::Epochs;
 use crate::component::ComponentInfo;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicBool;
 
+/// What is in a cell here can be changed through a shared world: see `storage/followers.rs`.
 #[derive(Default)]
 pub(crate) struct Tracker {
     /// The writes and insertions that were not handed out yet. If nothing reads them it has no room, and otherwise
     /// as much as the column.
-    changed: Marks,
+    pub(crate) changed: SystemCell<Marks>,
     /// The same for insertions alone.
     added: Marks,
-    tracks_changes: bool,
+    pub(crate) tracks_changes: AtomicBool,
     tracks_additions: bool,
     /// Either of the two, for one test.
-    tracks_insertions: bool,
+    pub(crate) tracks_insertions: AtomicBool,
+    /// Whether writes, insertions and removals are all marked.
+    pub(crate) marks_everything: AtomicBool,
+    /// In a column with versions or stamps: true only if there is no mark to hand out.
+    pub(crate) is_booked: AtomicBool,
     pub(crate) subscribers: Vec<SystemCell<ChangeSubscriber>>,
     pub(crate) versions: Option<Box<VersionTable>>,
+    /// Of the values and their presence.
+    pub(crate) epochs: Epochs,
 }
 
 impl Tracker {
     pub(crate) fn new(info: &'static ComponentInfo) -> Self {
         let tracks = info.tracking.has_history();
         let versions = tracks.then(|| Box::new(VersionTable::new(info)));
-        Self { tracks_changes: tracks, tracks_insertions: tracks, versions, ..Self::default() }
+        Self { tracks_changes: tracks.into(), tracks_insertions: tracks.into(), versions, ..Self::default() }
     }
 
     /// Adds a subscriber, and returns its position. [`Tracker::grow`] must follow if the column has values.
@@ -45,8 +54,8 @@ impl Tracker {
         writer: Option<SystemId>,
     ) -> usize {
         self.tracks_additions |= watch == Watch::Added;
-        self.tracks_changes |= watch != Watch::Added;
-        self.tracks_insertions = true;
+        *self.tracks_changes.get_mut() |= watch != Watch::Added;
+        *self.tracks_insertions.get_mut() = true;
         let compared = matches!(watch, Watch::Changed(part) if info.tracking.compares(part));
         let previous = compared.then(|| PreviousValues::new(&info.value));
         let subscriber = ChangeSubscriber { pending: Marks::default(), watch, role, previous, writer };
@@ -55,7 +64,7 @@ impl Tracker {
     }
 
     pub(crate) fn grow(&mut self, blocks: usize) {
-        self.changed.grow(if self.tracks_changes { blocks } else { 0 });
+        self.changed.grow(if *self.tracks_changes.get_mut() { blocks } else { 0 });
         self.added.grow(if self.tracks_additions { blocks } else { 0 });
     }
 
@@ -66,21 +75,44 @@ impl Tracker {
     }
 
     #[inline(always)]
-    pub(crate) fn tracks_insertions(&self) -> bool {
-        self.tracks_insertions
+    pub(crate) fn tracks_insertions(&mut self) -> bool {
+        *self.tracks_insertions.get_mut()
     }
 
     /// An insertion counts as a write too.
     #[inline(always)]
     pub(crate) fn mark_inserted(&mut self, block: usize, mask: u64) {
-        if self.tracks_insertions {
+        if self.tracks_insertions() {
+            *self.is_booked.get_mut() = false;
             self.changed.add(block, mask);
             self.added.add(block, mask);
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn mark_removed(&mut self, block: usize, mask: u64) {
+        if *self.marks_everything.get_mut() {
+            core::hint::cold_path();
+            self.changed.add(block, mask);
+        }
+    }
+
+    /// Tells the epochs of the marks, which are sharp.
+    #[inline]
+    fn tell_followers(&mut self) {
+        if *self.marks_everything.get_mut() {
+            self.changed.pages().for_each(|(page, blocks)| self.epochs.touch_page(page, blocks));
+        }
+    }
+
+    /// Hands out the marks of a column that a copy is about to overwrite, along with its versions and subscribers.
+    pub(crate) fn abandon_marks(&mut self) {
+        self.changed.sharpen();
+        self.tell_followers();
+        self.unmark_all();
+    }
+
     /// Forgets the marks, which nobody is then told of.
-    #[cfg(feature = "serde")]
     pub(crate) fn unmark_all(&mut self) {
         self.changed.clear();
         self.added.clear();
@@ -94,11 +126,13 @@ impl Tracker {
 
     /// Hands the marks to the versions and the subscribers. Those of `writer` take the new values as seen instead.
     pub(crate) fn hand_out<'a>(&mut self, values: impl Values<'a>, writer: Option<SystemId>) {
-        for (marks, is_added) in [(&mut self.changed, false), (&mut self.added, true)] {
+        self.changed.sharpen();
+        self.added.sharpen();
+        self.tell_followers();
+        for (marks, is_added) in [(&mut *self.changed, false), (&mut self.added, true)] {
             if !marks.may_have_any() {
                 continue;
             }
-            marks.sharpen();
             if let (Some(versions), false) = (&mut self.versions, is_added) {
                 versions.book(values, marks);
             }
@@ -141,15 +175,10 @@ impl Tracker {
     }
 
     /// Takes the state of the same column in another world, whose values the views that have run start over with.
-    pub(crate) fn copy_from<'a>(&mut self, other: &Self, values: impl Values<'a>) {
-        if self.tracks_changes {
-            self.changed.copy_from(&other.changed);
-        }
-        if self.tracks_additions {
-            self.added.copy_from(&other.added);
-        }
+    /// Neither has a mark to hand out.
+    pub(crate) fn copy_from<'a>(&mut self, other: &Self, values: impl Values<'a>, is_inert: bool) {
         if let (Some(ours), Some(theirs)) = (&mut self.versions, &other.versions) {
-            ours.copy_from(theirs);
+            ours.copy_from(theirs, is_inert);
         }
         // After the subscribers of the schedules, either world may have delta readers.
         for (position, ours) in self.subscribers.iter_mut().enumerate() {
@@ -160,7 +189,7 @@ impl Tracker {
                     let theirs = &other.subscribers[position];
                     ours.pending.copy_from(&theirs.pending);
                     if let (Some(ours), Some(theirs)) = (&mut ours.previous, &theirs.previous) {
-                        ours.copy_from(theirs);
+                        ours.copy_from(theirs, is_inert);
                     }
                 }
             }
@@ -169,6 +198,7 @@ impl Tracker {
 
     /// Frees the room past `blocks`, where the column has no value.
     pub(crate) fn shrink_to(&mut self, blocks: usize) {
+        self.epochs = Epochs::default();
         self.changed.truncate(blocks);
         self.added.truncate(blocks);
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.pending.truncate(blocks));
@@ -179,6 +209,7 @@ impl Tracker {
     pub(crate) fn bytes(&self) -> usize {
         let own = |it: &ChangeSubscriber| it.pending.bytes() + it.previous.as_ref().map_or(0, PreviousValues::bytes);
         let subscribers: usize = self.subscribers.iter().map(|subscriber| own(subscriber)).sum();
-        self.changed.bytes() + self.added.bytes() + subscribers + self.versions.as_ref().map_or(0, |it| it.bytes())
+        let marks = self.changed.bytes() + self.added.bytes();
+        marks + self.epochs.bytes() + subscribers + self.versions.as_ref().map_or(0, |it| it.bytes())
     }
 }

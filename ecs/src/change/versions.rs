@@ -5,6 +5,7 @@
 
 use super::{PreviousValues, Values};
 use crate::base::bits::Marks;
+use crate::base::epochs::{Dated, Epochs};
 use crate::component::{ComponentInfo, Tracking, ValueRef};
 use alloc::vec::Vec;
 
@@ -19,6 +20,8 @@ pub(crate) struct VersionTable {
     pub(crate) tick: u64,
     /// What a version of zero counts on from.
     pub(crate) floor: u64,
+    /// Of the versions and stamps.
+    epochs: Epochs,
 }
 
 fn next_version(version: u64, floor: u64) -> u64 {
@@ -29,7 +32,15 @@ impl VersionTable {
     pub(crate) fn new(info: &'static ComponentInfo) -> Self {
         let tracking = info.tracking;
         let previous = (tracking.compare || tracking.fields > 0).then(|| PreviousValues::new(&info.value));
-        Self { tracking, versions: Vec::new(), stamps: Vec::new(), previous, tick: 0, floor: 0 }
+        Self {
+            tracking,
+            versions: Vec::new(),
+            stamps: Vec::new(),
+            previous,
+            tick: 0,
+            floor: 0,
+            epochs: Epochs::default(),
+        }
     }
 
     /// The whole value, and each tracked field.
@@ -55,6 +66,9 @@ impl VersionTable {
             if kept && numbers.len() < len {
                 numbers.resize(len, 0);
             }
+        }
+        if self.epochs.are_kept() {
+            marks.pages().for_each(|(page, blocks)| self.epochs.touch_page(page, blocks));
         }
         for (index, value) in values.at(marks.indices()) {
             for part in 0..parts {
@@ -85,17 +99,24 @@ impl VersionTable {
         }
     }
 
-    pub(super) fn copy_from(&mut self, other: &Self) {
-        self.versions.clone_from(&other.versions);
-        self.stamps.clone_from(&other.stamps);
+    pub(crate) fn dated(&self) -> Dated<'_> {
+        (&self.epochs, self.versions.len().max(self.stamps.len()).div_ceil(64 * self.parts()))
+    }
+
+    pub(super) fn copy_from(&mut self, other: &Self, is_inert: bool) {
+        let stale = self.epochs.begin(0, Some(other.dated()));
+        stale.copy(&mut self.versions, &other.versions, 64 * other.parts());
+        stale.copy(&mut self.stamps, &other.stamps, 64 * other.parts());
+        self.epochs.finish(stale);
         (self.tick, self.floor) = (other.tick, other.floor);
         if let (Some(ours), Some(theirs)) = (&mut self.previous, &other.previous) {
-            ours.copy_from(theirs);
+            ours.copy_from(theirs, is_inert);
         }
     }
 
     /// Zeroes the numbers of a block, and returns its highest version.
     pub(crate) fn forget(&mut self, block: usize) -> u64 {
+        self.epochs.touch(block);
         let len = 64 * self.parts();
         let take = |numbers: &mut [u64]| numbers.iter_mut().skip(block * len).take(len).map(core::mem::take).max();
         take(&mut self.stamps);
@@ -103,6 +124,7 @@ impl VersionTable {
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
+        self.epochs = Epochs::default();
         for numbers in [&mut self.versions, &mut self.stamps] {
             numbers.truncate(numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1));
             numbers.shrink_to_fit();
@@ -111,6 +133,7 @@ impl VersionTable {
 
     pub(crate) fn bytes(&self) -> usize {
         (self.versions.capacity() + self.stamps.capacity()) * 8
+            + self.epochs.bytes()
             + self.previous.as_ref().map_or(0, PreviousValues::bytes)
     }
 }

@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use super::{Component, Origin, Tracking, ValueType};
+use super::{Component, Inertia, Origin, Tracking, ValueType};
 
 /// Where the values of a component live.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +34,7 @@ pub struct ComponentInfo {
     /// Whether its blocks have an array for each field.
     pub(crate) is_split: bool,
     pub(crate) tracking: Tracking,
+    pub(crate) inertia: Inertia,
     /// Set for the two markers of a relation, which stand for edges and hold no data.
     pub(crate) marks_edges: bool,
     /// Whether a removal has a hook to run.
@@ -51,6 +52,7 @@ impl ComponentInfo {
             place: Place::Blocks,
             is_split: T::__SPLIT.is_some(),
             tracking: T::TRACKING,
+            inertia: Inertia::Unknown,
             marks_edges: false,
             has_remove_hook: false,
             removal_limit,

@@ -1,6 +1,7 @@
 //! What a component is, and what code that does not know its type can know of it.
 
 mod form;
+mod inertia;
 mod info;
 mod origin;
 mod split;
@@ -8,6 +9,7 @@ mod tracked;
 mod value;
 
 pub use form::{Formed, Formless, Several, Single};
+pub(crate) use inertia::Inertia;
 pub use info::{ComponentInfo, Place};
 pub use origin::Origin;
 pub use split::{Split, Staged};

@@ -6,6 +6,7 @@
 
 use super::Partition;
 use crate::base::bits::{Bits, OneBit, bit, lowest};
+use crate::base::epochs::Stale;
 use alloc::vec::Vec;
 
 /// Indices stay below `2^32 - 64`, which leaves the highest values free to act as markers.
@@ -268,8 +269,8 @@ impl Allocator {
         blocks[..used].iter().for_each(|&block| self.push_block(block));
     }
 
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.blocks.clone_from(&other.blocks);
+    pub(crate) fn copy_from(&mut self, other: &Self, stale: &Stale) {
+        stale.copy(&mut self.blocks, &other.blocks, 1);
         self.empty.copy_from(&other.empty);
         (self.partition, self.recent) = (other.partition, other.recent);
         self.kinds.resize_with(other.kinds.len(), Kind::default);

@@ -4,6 +4,7 @@ use super::allocator::MAX_BLOCKS;
 use super::{Allocator, Entity, Error, VacantBlocks};
 use crate::base::bits::{Bits, bit, ones, room_for};
 use crate::base::cell::SystemCell;
+use crate::base::epochs::{Dated, Epochs};
 use alloc::vec::Vec;
 
 /// The generation of an index that will never be used again.
@@ -21,6 +22,8 @@ pub struct Entities {
     pub(crate) len: usize,
     /// Apart from the rest, because a `Spawner` uses it while other systems look entities up.
     pub(crate) allocator: SystemCell<Allocator>,
+    /// Of each block's generations, living entities and state in the allocator.
+    epochs: Epochs,
 }
 
 impl Entities {
@@ -32,6 +35,7 @@ impl Entities {
             alive: Bits::default(),
             len: 0,
             allocator: SystemCell::default(),
+            epochs: Epochs::default(),
         }
     }
 
@@ -108,6 +112,7 @@ impl Entities {
             self.unpack(block);
             self.alive.add(block, mask);
         }
+        self.epochs.touch(block);
         self.len += count;
     }
 
@@ -131,6 +136,7 @@ impl Entities {
         if *generation != RETIRED {
             self.allocator.release(index);
         }
+        self.epochs.touch(index / 64);
         self.len -= 1;
         self.alive.remove(index)
     }
@@ -184,18 +190,29 @@ impl Entities {
         self.generations.truncate(blocks * 64);
         self.generations.shrink_to_fit();
         self.alive.truncate(blocks);
+        self.epochs = Epochs::default();
+    }
+
+    pub(crate) fn dated(&self) -> Dated<'_> {
+        (&self.epochs, self.allocator.blocks.len())
     }
 
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.generations.clone_from(&other.generations);
+        let stale = self.epochs.begin(self.allocator.blocks.len(), Some(other.dated()));
+        stale.copy(&mut self.generations, &other.generations, 64);
         self.vacant.copy_from(&other.vacant);
         (self.floor, self.len) = (other.floor, other.len);
-        self.alive.copy_from(&other.alive);
-        self.allocator.copy_from(&other.allocator);
+        self.alive.copy_stale(&other.alive, &stale, |_, _| ());
+        self.allocator.copy_from(&other.allocator, &stale);
+        self.epochs.finish(stale);
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.generations.capacity() * 4 + self.vacant.bytes() + self.alive.bytes() + self.allocator.bytes()
+        self.generations.capacity() * 4
+            + self.vacant.bytes()
+            + self.alive.bytes()
+            + self.allocator.bytes()
+            + self.epochs.bytes()
     }
 }
 

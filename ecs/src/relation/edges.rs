@@ -51,17 +51,23 @@ impl<R> Edges<R> {
 
     /// Gives a linked edge another payload, and returns the old one.
     pub(crate) fn replace(&mut self, at: usize, payload: R) -> Option<R> {
+        self.graph.epochs.touch(at / 64);
         self.payloads[at].replace(payload)
     }
 
     /// If a `Clone` panics, no edge is left.
-    pub(crate) fn copy_from(&mut self, other: &Self)
+    pub(crate) fn copy_from(&mut self, other: &Self, is_inert: bool)
     where
         R: Clone,
     {
         let mut copy = core::mem::take(self);
-        copy.graph.copy_from(&other.graph);
-        copy.payloads.clone_from(&other.payloads);
+        let stale = copy.graph.copy_from(&other.graph);
+        if is_inert {
+            stale.copy(&mut copy.payloads, &other.payloads, 64);
+        } else {
+            copy.payloads.clone_from(&other.payloads);
+        }
+        copy.graph.epochs.finish(stale);
         *self = copy;
     }
 

@@ -1,5 +1,6 @@
 //! The edges of one relation: a slab, threaded into a list per source and a list per target.
 
+use crate::base::epochs::{Dated, Epochs, Stale};
 use crate::entity::Entity;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
@@ -72,6 +73,8 @@ pub(crate) struct Graph {
     has_long_list: [bool; 2],
     /// The position of every edge by its ends, once both sides have had a long list.
     by_ends: HashTable<u32>,
+    /// One for all tables and the payloads: block `n` stands for 64 entries from `64 * n` on in each.
+    pub(crate) epochs: Epochs,
 }
 
 impl Graph {
@@ -173,6 +176,7 @@ impl Graph {
         }
         self.last_targets.resize(self.lists[Side::Source as usize].len(), 0);
         self.last_targets[source.slot()] = target.index();
+        self.touch(at as usize);
         at as usize
     }
 
@@ -196,17 +200,51 @@ impl Graph {
             // Without an edge no list is long, and the next link must not search them all.
             self.has_long_list = [!self.by_ends.is_empty(); 2];
         }
+        self.touch(at);
         self.free.push(at as u32);
         edge
     }
 
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.edges.clone_from(&other.edges);
-        self.free.clone_from(&other.free);
-        self.lists.clone_from(&other.lists);
-        self.last_targets.clone_from(&other.last_targets);
+    /// Touches all that linking or unlinking the edge at a position changes.
+    #[inline(always)]
+    fn touch(&mut self, at: usize) {
+        if self.epochs.are_kept() {
+            core::hint::cold_path();
+            let Edge { source, target, links: [a, b], .. } = self.edges[at];
+            let entries = [at as u32, self.free.len() as u32, source.index(), target.index()];
+            for entry in entries.into_iter().chain([a.previous, a.next, b.previous, b.next]) {
+                self.epochs.touch(entry as usize / 64);
+            }
+        }
+    }
+
+    pub(crate) fn dated(&self) -> Dated<'_> {
+        (&self.epochs, self.edges.len().max(self.lists[0].len()).max(self.lists[1].len()).div_ceil(64))
+    }
+
+    /// Returns the blocks that it copied, for the caller to [finish](Epochs::finish) with.
+    pub(crate) fn copy_from(&mut self, other: &Self) -> Stale {
+        let stale = self.epochs.begin(self.dated().1, Some(other.dated()));
+        // Copying an entry of the hash table is some 64 times as quick as removing and adding one.
+        if self.by_ends.is_empty() || other.by_ends.is_empty() || stale.count() * 64 >= other.edges.len() / 64 {
+            self.by_ends.clone_from(&other.by_ends);
+        } else {
+            let hash_in = |graph: &[Edge], at: u32| hash(graph[at as usize].source, graph[at as usize].target);
+            for at in stale.ranges(64, self.edges.len()).flatten().map(|at| at as u32) {
+                _ = self.by_ends.find_entry(hash_in(&self.edges, at), |&it| it == at).map(|it| it.remove());
+            }
+            for at in stale.ranges(64, other.edges.len()).flatten().map(|at| at as u32) {
+                if other.by_ends.find(hash_in(&other.edges, at), |&it| it == at).is_some() {
+                    self.by_ends.insert_unique(hash_in(&other.edges, at), at, |&it| hash_in(&other.edges, it));
+                }
+            }
+        }
+        stale.copy(&mut self.edges, &other.edges, 64);
+        stale.copy(&mut self.free, &other.free, 64);
+        self.lists.iter_mut().zip(&other.lists).for_each(|(ours, theirs)| stale.copy(ours, theirs, 64));
+        stale.copy(&mut self.last_targets, &other.last_targets, 64);
         (self.serial, self.has_long_list) = (other.serial, other.has_long_list);
-        self.by_ends.clone_from(&other.by_ends);
+        stale
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -215,6 +253,7 @@ impl Graph {
             + (self.free.capacity() + self.last_targets.capacity()) * 4
             + lists
             + self.by_ends.allocation_size()
+            + self.epochs.bytes()
     }
 }
 

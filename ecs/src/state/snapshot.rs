@@ -30,6 +30,19 @@ impl<W> Snapshot<W> {
     }
 }
 
+impl<W: Rollback> Snapshot<W> {
+    /// Unlike a clone, this makes the world keep epochs, since more snapshots and restores are to be expected.
+    pub(crate) fn of(world: &Store<W>) -> Self {
+        world.state().storage.keep_epochs();
+        Self(Box::new(world.clone()))
+    }
+
+    pub(crate) fn retake(&mut self, world: &Store<W>) {
+        world.state().storage.keep_epochs();
+        Store::clone_from(&mut self.0, world);
+    }
+}
+
 impl<W: Rollback> Clone for Snapshot<W> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
@@ -69,7 +82,6 @@ impl WorldState {
     fn copy_from(&mut self, from: &Self, visit: fn(Copier<'_>)) {
         visit(Copier { pass: Pass::Rewind(self), from });
         let mut to = scopeguard::guard(self, Self::discard_contents);
-        to.storage.clear();
         to.copy_untyped(from);
         to.storage.copy_from(&from.storage, &mut |columns| visit(Copier { pass: Pass::Columns(columns), from }));
         visit(Copier { pass: Pass::Rest(&mut to), from });
@@ -180,7 +192,7 @@ impl<T: Copyable + Storable> Visitor<T> for Copier<'_> {
             Pass::Rest(to) => {
                 copy_stream::<(Entity, Entity)>(to, from, StreamId::Log(outgoing));
                 copy_stream::<(Entity, Entity, T)>(to, from, StreamId::Log(incoming));
-                to.edges_mut::<T>(id).copy_from(theirs);
+                to.edges_mut::<T>(id).copy_from(theirs, from.catalog.relations[id].inertia.is_inert());
             }
         }
     }

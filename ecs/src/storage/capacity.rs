@@ -82,6 +82,8 @@ impl Storage {
             }
         };
         let values = column.present.bytes() + column.blocks.bytes() + column.packed.bytes() + shared;
+        self.view(id).settle();
+        let _turn = column.tracker.turn();
         let tracking = column.tracker.bytes() + column.log.as_ref().map_or(0, |log| log.bytes());
         (slots + self.used_blocks(id).count() * 64, values + tracking)
     }

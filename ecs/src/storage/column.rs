@@ -7,25 +7,30 @@ use crate::base::bits::{Bits, room_for};
 use crate::base::blocks::Blocks;
 use crate::base::buffer::Buffer;
 use crate::base::cell::{BacklogCell, expect_type};
+use crate::base::epochs::Stale;
 use crate::change::{Tracker, Values, Watch};
 use crate::component::{Component, ComponentInfo, Place, ValueRef, lend};
 use crate::stream::ErasedStream;
 use core::marker::PhantomData;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Invariants: each bit of `present` stands for a live value, and `blocks` has room for as many blocks as `present`.
 pub(crate) struct Column {
     pub(super) present: Bits,
     pub(super) blocks: Blocks,
     /// Whether clearing the bit is all that a removal takes.
-    pub(super) is_plain: bool,
-    /// Whether a copy of the storage that is under way has yet to fill this column.
-    pub(super) awaits_copy: bool,
+    pub(super) is_plain: AtomicBool,
+    /// Whether a value may have been written through a pin since the epochs were last asked for.
+    pub(super) is_exposed: AtomicBool,
     pub(super) tracker: BacklogCell<Tracker>,
     /// The rows of the group that owns this column.
     pub(super) packed: Buffer,
     /// Removals, or the edge log of a relation's marker, if a system reads them.
     pub(super) log: Option<ErasedStream>,
     pub(super) info: &'static ComponentInfo,
+    /// The blocks that a copy of the storage which is under way has yet to fill.
+    pub(super) stale: Option<Stale>,
 }
 
 impl Column {
@@ -34,12 +39,13 @@ impl Column {
         Self {
             present: Bits::default(),
             blocks: Blocks::new(info.value.layout()),
-            is_plain: !has_duties && !info.marks_edges && info.place == Place::Blocks,
-            awaits_copy: false,
+            is_plain: (!has_duties && !info.marks_edges && info.place == Place::Blocks).into(),
+            is_exposed: false.into(),
             tracker: BacklogCell::new(Tracker::new(info)),
             packed: Buffer::new(info.value.layout(), 0),
             log: None,
             info,
+            stale: None,
         }
     }
 
@@ -54,6 +60,7 @@ impl Column {
         self.info
     }
 
+    /// With a world that other threads may share, the column must be [settled](ColumnView::settle) first.
     #[inline(always)]
     pub(crate) fn tracker(&self) -> &Tracker {
         &self.tracker
@@ -62,7 +69,7 @@ impl Column {
     /// Whether [`Storage::remove_plain`] is all that a removal takes.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        self.is_plain
+        self.is_plain.load(Relaxed)
     }
 
     #[inline]
@@ -86,7 +93,7 @@ impl Column {
 #[derive(Clone, Copy)]
 pub struct ColumnView<'w> {
     column: &'w Column,
-    storage: &'w Storage,
+    pub(super) storage: &'w Storage,
     place: Place,
 }
 

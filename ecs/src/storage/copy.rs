@@ -1,9 +1,13 @@
-//! Copies one world's values into another's memory.
+//! Copies one world's values into another's memory, in the blocks where the two can differ.
+//!
+//! The stale values are dropped, the tables of groups and sectors are brought up to date, and the source's values are
+//! cloned. An entity outside the stale blocks has the same values in the same rows on both sides.
 
 #![allow(unsafe_code)]
 
 use super::{Column, ColumnRef, Storage};
-use crate::base::bits::{Walk, bit, first_run, ones, run_mask};
+use crate::base::bits::{Level, bit, first_run, lowest, ones, run_mask};
+use crate::base::epochs::Stale;
 use crate::component::{Component, Place};
 use core::mem::{MaybeUninit, needs_drop};
 
@@ -23,16 +27,22 @@ pub(crate) struct StorageCopy<'a> {
 impl StorageCopy<'_> {
     /// Clones the values of a column, and takes over what its subscribers have yet to see.
     pub(crate) fn column<T: Component + Clone>(&mut self, id: usize) {
-        assert!(self.to.columns[id].awaits_copy, "a column is copied once");
-        let source = self.from.column::<T>(id);
-        // SAFETY: both are of one world type, and the column is as empty as `copy_from` left it.
-        unsafe { self.to.clone_values(self.from, source, id) };
-        self.to.columns[id].awaits_copy = false;
-        self.tracker(id);
+        let stale = self.to.columns[id].stale.take().expect("a column is copied once");
+        // SAFETY: both are of one world type, and the column is as `copy_from` left it.
+        unsafe { self.to.clone_values(self.from, self.from.column::<T>(id), id, &stale) };
+        self.finish(id, stale);
     }
 
-    fn tracker(&mut self, id: usize) {
-        self.to.columns[id].tracker.copy_from(&self.from.columns[id].tracker, self.from.view(id).values());
+    fn finish(&mut self, id: usize, stale: Stale) {
+        let Storage { columns, columns_by_block, stride, .. } = &mut *self.to;
+        let (ours, theirs) = (&mut columns[id], &self.from.columns[id]);
+        ours.present.copy_stale(&theirs.present, &stale, |block, has_values| {
+            let word = &mut columns_by_block[block * *stride + id / 64];
+            *word = *word & !bit(id) | if has_values { bit(id) } else { 0 };
+        });
+        let is_inert = ours.info.inertia.is_inert();
+        ours.tracker.copy_from(&theirs.tracker, self.from.view(id).values(), is_inert);
+        ours.tracker.epochs.finish(stale);
     }
 }
 
@@ -41,96 +51,144 @@ impl Storage {
     /// value is left.
     pub(crate) fn copy_from(&mut self, other: &Self, fill: &mut dyn FnMut(StorageCopy<'_>)) {
         assert!(self.world == other.world, "only a world of the same type can be copied");
-        self.clear();
         let mut to = scopeguard::guard(self, Self::clear);
-        let Self { columns, groups, sectors, columns_by_block, .. } = &mut **to;
-        columns_by_block.clone_from(&other.columns_by_block);
-        groups.iter_mut().zip(&other.groups).for_each(|(ours, theirs)| ours.copy_from(columns, theirs));
-        sectors.iter_mut().zip(&other.sectors).for_each(|(ours, theirs)| ours.copy_from(theirs));
-        columns.iter_mut().for_each(|column| column.awaits_copy = true);
+        other.settle();
+        (0..to.columns.len()).for_each(|id| to.find_stale(other, id));
+        for id in (0..other.columns.len()).filter(|&id| other.columns[id].info.place == Place::Blocks) {
+            to.drop_stale(id);
+        }
+        for (id, theirs) in other.groups.iter().enumerate() {
+            let moved = to.groups[id].begin_copy(theirs);
+            to.drop_members(theirs.columns, &moved);
+            let Self { columns, groups, .. } = &mut **to;
+            groups[id].copy_from(columns, theirs, moved);
+        }
+        for (id, theirs) in other.sectors.iter().enumerate() {
+            let moved = to.sectors[id].begin_copy(theirs);
+            to.drop_members(theirs.columns, &moved);
+            to.sectors[id].copy_from(theirs, moved);
+        }
         fill(StorageCopy { to: &mut to, from: other });
-        assert!(!to.columns.iter().any(|column| column.awaits_copy), "every column is copied");
+        assert!(to.columns.iter().all(|column| column.stale.is_none()), "every column is copied");
         scopeguard::ScopeGuard::into_inner(to);
+    }
+
+    fn find_stale(&mut self, other: &Self, id: usize) {
+        let (source, used) = (other.view(id).dated(), other.columns[id].present.summarized_blocks());
+        self.follow_like(other, id);
+        // For its effect on a column that a pin has exposed.
+        self.view(id).dated();
+        self.cover(used);
+        let column = &mut self.columns[id];
+        column.grow(other.columns[id].present.blocks());
+        column.tracker.abandon_marks();
+        let blocks = column.present.summarized_blocks().max(used);
+        column.stale = Some(column.tracker.epochs.begin(blocks, source));
+    }
+
+    /// Drops the stale values of a layout's members, which include those that have other rows in the source.
+    fn drop_members(&mut self, members: &[usize], moved: &Stale) {
+        for &id in members {
+            self.columns[id].stale.iter_mut().for_each(|stale| stale.add(moved));
+            self.drop_stale(id);
+        }
+    }
+
+    /// Values without a destructor keep their bits, so that only those which differ need be written later.
+    fn drop_stale(&mut self, id: usize) {
+        let column = &mut self.columns[id];
+        if let Some(stale) = column.stale.take_if(|_| column.info.value.needs_drop()) {
+            for block in stale.blocks(column.present.summarized_blocks()) {
+                if self.columns[id].present.word(block) != 0 {
+                    self.drop_block(id, block);
+                    self.columns_by_block[block * self.stride + id / 64] &= !bit(id);
+                }
+            }
+            self.columns[id].stale = Some(stale);
+        }
     }
 
     /// If a `Clone` panics, `present` names the values that need a drop.
     ///
     /// # Safety
-    /// This storage has the rows and records of `other`, whose column `id` is `typed`, and no value in that column.
-    unsafe fn clone_values<T: Component + Clone>(&mut self, other: &Self, typed: ColumnRef<'_, T>, id: usize) {
+    /// This storage has the rows and records of `other`, whose column `id` is `typed`. In the stale blocks that column
+    /// has nothing to drop.
+    unsafe fn clone_values<T: Component + Clone>(
+        &mut self,
+        other: &Self,
+        typed: ColumnRef<'_, T>,
+        id: usize,
+        stale: &Stale,
+    ) {
         let (source, place) = (typed.view().column(), typed.view().place());
-        self.columns[id].grow(source.present.blocks());
         // Without a destructor a half-made copy needs no cleaning up, so rows can be cloned in bulk.
-        let bulk_group = match place {
-            Place::Group(group) if !needs_drop::<T>() => Some(&other.groups[group as usize]),
-            _ => None,
-        };
-        if let Some(group) = bulk_group {
+        let is_bulk = matches!(place, Place::Group(_))
+            && !needs_drop::<T>()
+            && (!source.info.inertia.is_inert() || stale.are_many_of(source.present.summarized_blocks()));
+        if let (Place::Group(group), true) = (place, is_bulk) {
+            let rows = other.groups[group as usize].owners().len();
             // SAFETY: `copy_from` made room for the group's rows, all of which hold a value in `other`.
-            unsafe {
-                clone_run::<T>(
-                    source.packed.start().cast(),
-                    self.columns[id].packed.start().cast(),
-                    group.owners().len(),
-                )
-            };
+            unsafe { clone_run::<T>(source.packed.start().cast(), self.columns[id].packed.start().cast(), rows) };
         }
-        let (present, mut walk) = (&source.present, Walk::default());
-        while let Some(block) = walk.next(present.tops(), |level, position| present.level(level, position)) {
-            let word = present.word(block);
-            if const { T::__SPLIT.is_some() } {
-                // SAFETY: a split type is `Copy` and in the default layout, and both blocks have room for 64 values.
-                unsafe {
-                    self.columns[id]
-                        .blocks
-                        .obtain(block)
-                        .copy_from_nonoverlapping(source.blocks.start(block), 64 * size_of::<T>())
-                };
-                continue;
-            } else if word == u64::MAX && place == Place::Blocks && !needs_drop::<T>() {
-                // SAFETY: the block is full in `other`, and this column is empty.
-                walk.pass(block, unsafe { clone_full_blocks::<T>(source, &mut self.columns[id], block) });
-                continue;
-            }
-            let mut loose = match place {
-                Place::Blocks => word,
-                Place::Group(group) => word & !other.groups[group as usize].members().word(block),
-                Place::Sector { .. } => 0,
-            };
-            let elsewhere = if bulk_group.is_some() { 0 } else { word & !loose };
-            while loose != 0 {
-                let (start, len) = first_run(loose);
-                let column = &mut self.columns[id];
-                let to = column.blocks.obtain(block).cast::<T>();
-                // SAFETY: these values are in their block in `other`, and their slots here are free.
-                unsafe { clone_run(source.blocks.start(block).cast::<T>().add(start), to.add(start), len) };
-                if needs_drop::<T>() {
-                    column.present.add(block, run_mask(start, len));
+        for (page, blocks) in stale.pages() {
+            let mut blocks = blocks & source.present.level(Level::Middle, page);
+            while blocks != 0 {
+                let (block, column) = (page * 64 + lowest(blocks), &mut self.columns[id]);
+                let word = source.present.word(block);
+                if word == u64::MAX && place == Place::Blocks && !needs_drop::<T>() && T::__SPLIT.is_none() {
+                    // SAFETY: the block is full in `other`, and the run of stale blocks has nothing to drop here.
+                    let len = unsafe { clone_full_blocks::<T>(source, column, block, first_run(blocks).1) };
+                    blocks &= !run_mask(block % 64, len);
+                    continue;
                 }
-                loose &= !run_mask(start, len);
-            }
-            for index in ones(elsewhere).map(|bit| block * 64 + bit) {
-                // SAFETY: `copy_from` gave the entity the same row here, where its slot is free.
-                unsafe {
-                    self.view(id)
-                        .locate(index, size_of::<T>())
-                        .cast::<T>()
-                        .write(typed.get(index).unwrap_unchecked().clone())
+                blocks &= blocks - 1;
+                if const { T::__SPLIT.is_some() } {
+                    let to = column.blocks.obtain(block);
+                    // SAFETY: a split type is `Copy` and in the default layout, and both blocks have room for 64 values.
+                    unsafe { to.copy_from_nonoverlapping(source.blocks.start(block), 64 * size_of::<T>()) };
+                    continue;
+                }
+                let mut loose = match place {
+                    Place::Blocks => word,
+                    Place::Group(group) => word & !other.groups[group as usize].members().word(block),
+                    Place::Sector { .. } => 0,
                 };
-                self.columns[id].present.add(block, bit(index));
+                let elsewhere = if is_bulk { 0 } else { word & !loose };
+                if needs_drop::<T>() && word != 0 {
+                    self.columns_by_block[block * self.stride + id / 64] |= bit(id);
+                }
+                while loose != 0 {
+                    let (start, len) = first_run(loose);
+                    let to = column.blocks.obtain(block).cast::<T>();
+                    // SAFETY: these values are in their block in `other`, and their slots here have nothing to drop.
+                    unsafe { clone_run(source.blocks.start(block).cast::<T>().add(start), to.add(start), len) };
+                    if needs_drop::<T>() {
+                        column.present.add(block, run_mask(start, len));
+                    }
+                    loose &= !run_mask(start, len);
+                }
+                for index in ones(elsewhere).map(|bit| block * 64 + bit) {
+                    // SAFETY: `copy_from` gave the entity the same row here, where its slot has nothing to drop.
+                    unsafe {
+                        let value = typed.get(index).unwrap_unchecked().clone();
+                        self.view(id).locate(index, size_of::<T>()).cast::<T>().write(value);
+                    }
+                    if needs_drop::<T>() {
+                        self.columns[id].present.add(block, bit(index));
+                    }
+                }
             }
         }
-        self.columns[id].present.copy_from(present);
     }
 }
 
-/// Clones block `first` together with the full blocks under the same summary word that follow it in the memory of
-/// both columns. Returns how many that makes.
+/// Clones block `first` together with the full blocks that follow it in the memory of both columns, up to `most` in
+/// all. Returns how many that makes.
 ///
 /// # Safety
-/// Both hold `T` in the default layout. Block `first` is full in `from`, and `to` has no value from there on.
+/// Both hold `T` in the default layout. Block `first` is full in `from`, and `T` needs no drop.
 #[inline]
-unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usize) -> usize {
+unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usize, most: usize) -> usize {
     // SAFETY: a block with values has memory. The run ends within one slab on either side.
     unsafe {
         let (source, target) = (from.blocks.start(first), to.blocks.obtain(first));
@@ -140,7 +198,7 @@ unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usi
                 && from.blocks.start(block) == source.wrapping_add(bytes)
                 && to.blocks.obtain(block) == target.wrapping_add(bytes)
         };
-        let mut len = 1 + (1..64 - first % 64).take_while(follows).count();
+        let mut len = 1 + (1..most).take_while(follows).count();
         if len > 1 && size_of::<T>() != 0 {
             len = len.min(from.blocks.left_in_slab(source)).min(to.blocks.left_in_slab(target));
         }

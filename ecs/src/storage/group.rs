@@ -4,8 +4,9 @@
 #![allow(unsafe_code)]
 
 use super::{Column, NO_ROW, Site};
-use crate::base::bits::Bits;
+use crate::base::bits::{Bits, ones};
 use crate::base::buffer::{Buffer, copy_value};
+use crate::base::epochs::{Dated, Epochs, Stale};
 use crate::entity::Entity;
 use alloc::vec::Vec;
 
@@ -18,11 +19,14 @@ pub(crate) struct GroupTable {
     owners: Vec<Entity>,
     /// Rows in each packed buffer.
     pub(super) capacity: usize,
+    /// Of the rows that the entities of each block have.
+    epochs: Epochs,
 }
 
 impl GroupTable {
     pub(super) fn new(columns: &'static [usize]) -> Self {
-        Self { columns, members: Bits::default(), rows: Vec::new(), owners: Vec::new(), capacity: 0 }
+        let (members, epochs) = Default::default();
+        Self { columns, members, rows: Vec::new(), owners: Vec::new(), capacity: 0, epochs }
     }
 
     #[inline(always)]
@@ -72,6 +76,7 @@ impl GroupTable {
         }
         self.owners.push(entity);
         self.members.insert(index);
+        self.epochs.touch(index / 64);
         // SAFETY: there is room for the row and the index. The entity had no row, so its values are in blocks.
         unsafe {
             *self.rows.get_unchecked_mut(index) = row as u32;
@@ -123,6 +128,10 @@ impl GroupTable {
                 *self.rows.get_unchecked_mut(moved.slot()) = row as u32;
             }
             *self.rows.get_unchecked_mut(index) = NO_ROW;
+            if self.epochs.are_kept() {
+                self.epochs.touch(index / 64);
+                self.epochs.touch(moved.slot() / 64);
+            }
         }
         self.members.remove(index);
     }
@@ -165,7 +174,9 @@ impl GroupTable {
         }
         self.owners = order.iter().map(|&row| self.owners[row as usize]).collect();
         for (row, owner) in self.owners.iter().enumerate() {
-            self.rows[owner.slot()] = row as u32;
+            if core::mem::replace(&mut self.rows[owner.slot()], row as u32) != row as u32 {
+                self.epochs.touch(owner.slot() / 64);
+            }
         }
         true
     }
@@ -175,19 +186,39 @@ impl GroupTable {
         self.members.clear();
         self.rows.clear();
         self.owners.clear();
+        self.epochs.touch_all();
     }
 
-    /// Takes the rows of `other`, in an empty group. The caller fills them.
-    pub(super) fn copy_from(&mut self, columns: &mut [Column], other: &Self) {
+    pub(crate) fn dated(&self) -> Dated<'_> {
+        (&self.epochs, self.members.summarized_blocks())
+    }
+
+    /// The blocks whose entities may have other rows in `other`.
+    pub(super) fn begin_copy(&mut self, other: &Self) -> Stale {
+        self.epochs.begin(self.members.summarized_blocks(), Some(other.dated()))
+    }
+
+    /// Takes the rows of `other`. The values in the `moved` blocks must be gone, and the caller fills them in.
+    pub(super) fn copy_from(&mut self, columns: &mut [Column], other: &Self, moved: Stale) {
         if self.capacity < other.owners.len() {
             self.set_capacity(columns, other.capacity);
         }
-        self.members.copy_from(&other.members);
-        self.rows.clone_from(&other.rows);
-        self.owners.clone_from(&other.owners);
+        self.members.copy_stale(&other.members, &moved, |_, _| ());
+        moved.copy(&mut self.rows, &other.rows, 64);
+        let blocks = other.members.summarized_blocks();
+        let kept = if moved.are_many_of(blocks) { 0 } else { self.owners.len().min(other.owners.len()) };
+        self.owners.truncate(kept);
+        self.owners.extend_from_slice(&other.owners[kept..]);
+        for block in moved.blocks(if kept == 0 { 0 } else { blocks }) {
+            for row in ones(other.members.word(block)).map(|bit| other.rows[block * 64 + bit] as usize) {
+                self.owners[row] = other.owners[row];
+            }
+        }
+        self.epochs.finish(moved);
     }
 
     pub(super) fn shrink_to_fit(&mut self, columns: &mut [Column]) {
+        self.epochs = Epochs::default();
         let blocks = self.members.used_blocks();
         self.members.truncate(blocks);
         self.rows.truncate(blocks * 64);
@@ -198,6 +229,9 @@ impl GroupTable {
 
     /// The size of the index, without the values.
     pub(super) fn bytes(&self) -> usize {
-        self.members.bytes() + self.rows.capacity() * 4 + self.owners.capacity() * size_of::<Entity>()
+        self.members.bytes()
+            + self.epochs.bytes()
+            + self.rows.capacity() * 4
+            + self.owners.capacity() * size_of::<Entity>()
     }
 }

@@ -137,6 +137,7 @@ impl Storage {
     /// Pins the record of the entity at `index`, if it has one. A member that it lacks has a null address.
     pub(crate) fn pin<M: Members>(&mut self, sector: usize, index: usize) -> Option<(Arc<PinState>, Addresses<M>)> {
         let (state, record) = self.sectors[sector].pin(index)?;
+        self.sectors[sector].columns.iter().for_each(|&id| *self.columns[id].is_exposed.get_mut() = true);
         let pointers =
             self.member_pointers::<M>(self.sectors[sector].columns, |id| match self.columns[id].info.place {
                 Place::Sector { offset, .. } if self.columns[id].present.has(index) => {

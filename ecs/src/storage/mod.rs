@@ -6,6 +6,7 @@
 mod capacity;
 mod column;
 mod copy;
+mod followers;
 mod group;
 mod layout;
 mod members;
@@ -98,7 +99,7 @@ impl Storage {
         let column = &mut self.columns[id];
         let position = column.tracker.subscribe(column.info, watch, role, writer);
         column.tracker.grow(column.present.blocks());
-        column.is_plain &= !column.tracker.follows_removals();
+        *column.is_plain.get_mut() &= !column.tracker.follows_removals();
         position
     }
 
@@ -111,7 +112,7 @@ impl Storage {
     /// The same, which `new` makes from the column's limit if it is the first reader that asks.
     pub(crate) fn open_log(&mut self, id: usize, new: fn(usize) -> ErasedStream) -> &mut ErasedStream {
         let column = &mut self.columns[id];
-        column.is_plain = false;
+        *column.is_plain.get_mut() = false;
         column.log.get_or_insert_with(|| new(column.info.removal_limit))
     }
 }

@@ -49,7 +49,7 @@ impl Storage {
             if is_open {
                 ids.iter().for_each(|&id| columns.get_unchecked_mut(id).present.add_to_open(block, mask));
             }
-            if ids.iter().fold(false, |any, &id| any | columns.get_unchecked(id).tracker.tracks_insertions()) {
+            if ids.iter().fold(false, |any, &id| any | columns.get_unchecked_mut(id).tracker.tracks_insertions()) {
                 ids.iter().for_each(|&id| columns.get_unchecked_mut(id).tracker.mark_inserted(block, mask));
             }
         }
@@ -91,13 +91,14 @@ impl Storage {
         self.columns_by_block[block * self.stride + id / 64] &= !bit(id);
     }
 
-    /// Removes the values of `mask` in a block from a column of the default layout. It drops none, and tells nobody.
+    /// Removes the values of `mask` in a block from a column of the default layout. It drops none, and logs none.
     #[inline(always)]
     pub(crate) fn remove_plain(&mut self, id: usize, block: usize, mask: u64) {
         assert!(self.columns[id].info.place == Place::Blocks, "rows and records must be given up one by one");
         if self.columns[id].present.word(block) != 0 {
             // SAFETY: the column was just seen to have a value in the block.
-            unsafe { self.vacate(id, block, mask) }
+            unsafe { self.vacate(id, block, mask) };
+            self.columns[id].tracker.mark_removed(block, mask);
         }
     }
 
@@ -111,8 +112,8 @@ impl Storage {
             let id = word * 64 + position;
             // SAFETY: the column has a value in the block, or it would not be listed for it.
             unsafe {
-                let column = self.columns.get_unchecked(id);
-                if column.is_plain {
+                let column = self.columns.get_unchecked_mut(id);
+                if *column.is_plain.get_mut() {
                     self.vacate(id, block, bit(index));
                 } else if column.present.word_unchecked(block) & bit(index) != 0 {
                     others |= bit(position);
@@ -222,24 +223,32 @@ impl Storage {
         self.groups.iter_mut().for_each(GroupTable::clear);
         self.sectors.iter_mut().for_each(SectorTable::clear);
         self.columns_by_block.clear();
+        for column in &mut self.columns {
+            column.stale = None;
+            column.tracker.epochs.touch_all();
+        }
     }
 
     fn drop_values(&mut self, id: usize) {
+        let needs_drop = self.columns[id].info.value.needs_drop();
+        while let Some(index) = needs_drop.then(|| self.columns[id].present.first()).flatten() {
+            self.drop_block(id, index / 64);
+        }
+        self.columns[id].present.clear();
+    }
+
+    /// Drops a column's values in one block and clears their bits. The other tables are the caller's business.
+    pub(super) fn drop_block(&mut self, id: usize, block: usize) {
         let info = self.columns[id].info;
-        while let Some((block, word)) =
-            info.value.needs_drop().then(|| self.columns[id].present.words().next()).flatten()
-        {
-            for index in ones(word).map(|bit| block * 64 + bit) {
-                // SAFETY: the value is present, and its bit is cleared before it is dropped.
-                unsafe {
-                    let value = self.view(id).locate(index, info.value.size());
-                    self.columns[id].present.remove(index);
-                    if !self.leave_to_pin(id, info.place, index, value) {
-                        drop(OwnedValue::at(value, &info.value));
-                    }
+        for index in ones(self.columns[id].present.word(block)).map(|bit| block * 64 + bit) {
+            // SAFETY: the value is present, and its bit is cleared before it is dropped.
+            unsafe {
+                let value = self.view(id).locate(index, info.value.size());
+                self.columns[id].present.remove(index);
+                if !self.leave_to_pin(id, info.place, index, value) {
+                    drop(OwnedValue::at(value, &info.value));
                 }
             }
         }
-        self.columns[id].present.clear();
     }
 }

@@ -9,6 +9,7 @@ use super::NO_ROW;
 use super::pin::{PinState, Released};
 use crate::base::bits::{Bits, bit};
 use crate::base::buffer::{Buffer, HUGE_PAGE, copy_value};
+use crate::base::epochs::{Epochs, Stale};
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -64,6 +65,8 @@ pub(crate) struct SectorTable {
     pub(crate) threshold: f32,
     /// Whether a compaction could achieve more than the last one.
     loosened: bool,
+    /// Of the records and the members that the entities of each block have.
+    epochs: Epochs,
 }
 
 // SAFETY: `starts` and `shortcuts` lead into `chunks`, which hold only `Send + Sync` components.
@@ -89,6 +92,7 @@ impl SectorTable {
             released: Arc::default(),
             threshold: 0.2,
             loosened: false,
+            epochs: Epochs::default(),
         }
     }
 
@@ -120,6 +124,7 @@ impl SectorTable {
     /// Notes whether the entity at `index`, which has a record, has every member.
     #[inline(always)]
     pub(super) fn set_whole(&mut self, index: usize, is_whole: bool) {
+        self.epochs.touch(index / 64);
         let whole = &mut self.shortcuts[index / 64].whole;
         *whole = *whole & !bit(index) | u64::from(is_whole) << (index % 64);
     }
@@ -132,6 +137,7 @@ impl SectorTable {
     }
 
     fn scatter(&mut self, block: usize) {
+        self.epochs.touch(block);
         (self.runs[block].scattered, self.shortcuts[block].start) = (true, None);
     }
 
@@ -202,6 +208,10 @@ impl SectorTable {
         self.holes.insert(row);
         self.hole_count += 1;
         self.loosened = true;
+    }
+
+    pub(super) fn has_pins(&self) -> bool {
+        !self.pins.is_empty()
     }
 
     /// The pins, present or past, of the record of the entity at `index`.
@@ -310,28 +320,64 @@ impl SectorTable {
         self.owners.clear();
         self.holes.clear();
         (self.hole_count, self.len) = (0, 0);
+        self.epochs.touch_all();
     }
 
-    /// Takes the records of `other`, without their pins, in an empty sector. The caller fills them.
-    pub(super) fn copy_from(&mut self, other: &Self) {
-        self.reserve(other.owners.len());
-        self.rows.clone_from(&other.rows);
-        self.runs.clone_from(&other.runs);
-        self.shortcuts.clear();
-        for (block, (run, &Shortcut { whole, start })) in other.runs.iter().zip(&other.shortcuts).enumerate() {
-            self.shortcuts.push(Shortcut { whole, start: start.and(self.run_start(block, run.shift)) });
+    /// The blocks whose entities may have other records in `other`: all of them, if either has pins.
+    pub(super) fn begin_copy(&mut self, other: &Self) -> Stale {
+        let source = (!self.has_pins() && !other.has_pins()).then_some((&other.epochs, other.runs.len()));
+        self.epochs.begin(self.runs.len().max(other.runs.len()), source)
+    }
+
+    /// Takes the records of `other`, without their pins. The values in the `moved` blocks must be gone or left to their
+    /// pins, and the caller fills them in.
+    pub(super) fn copy_from(&mut self, other: &Self, moved: Stale) {
+        let is_whole = self.has_pins() || other.has_pins() || moved.are_many_of(other.runs.len());
+        if is_whole {
+            self.clear();
+            self.reserve(other.owners.len());
+            self.owners.clone_from(&other.owners);
+            self.holes.copy_from(&other.holes);
+        } else {
+            self.reserve(other.owners.len().saturating_sub(self.owners.len()));
+            self.copy_owners(other, &moved);
         }
-        self.owners.clone_from(&other.owners);
-        self.holes.copy_from(&other.holes);
+        moved.copy(&mut self.rows, &other.rows, 64);
+        moved.copy(&mut self.runs, &other.runs, 1);
+        let kept = self.shortcuts.len().min(other.shortcuts.len());
+        self.shortcuts.resize(other.shortcuts.len(), Shortcut::default());
+        for block in moved.blocks(kept).chain(kept..other.shortcuts.len()) {
+            let Shortcut { whole, start } = other.shortcuts[block];
+            self.shortcuts[block] =
+                Shortcut { whole, start: start.and(self.run_start(block, other.runs[block].shift)) };
+        }
         (self.len, self.hole_count) = (other.len, other.hole_count);
         (self.threshold, self.loosened) = (other.threshold, other.loosened);
-        if !other.pins.is_empty() {
+        if other.has_pins() {
             self.recount_holes();
+        }
+        self.epochs.finish(moved);
+    }
+
+    /// Frees the records of the `moved` blocks, and then gives their entities those that they have in `other`.
+    fn copy_owners(&mut self, other: &Self, moved: &Stale) {
+        let freed = moved.ranges(64, self.rows.len()).flatten().map(|index| self.rows[index]);
+        for row in freed.filter(|&row| row != NO_ROW) {
+            self.owners[row as usize] = HOLE;
+            self.holes.insert(row as usize);
+        }
+        (other.owners.len()..self.owners.len()).for_each(|row| _ = self.holes.remove(row));
+        (self.owners.len()..other.owners.len()).for_each(|row| self.holes.insert(row));
+        self.owners.resize(other.owners.len(), HOLE);
+        for index in moved.ranges(64, other.rows.len()).flatten().filter(|&index| other.rows[index] != NO_ROW) {
+            self.owners[other.rows[index] as usize] = index as u32;
+            self.holes.remove(other.rows[index] as usize);
         }
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.compact(false);
+        self.epochs = Epochs::default();
         self.rows.truncate(self.rows.iter().rposition(|&row| row != NO_ROW).map_or(0, |last| last + 1));
         self.rows.shrink_to_fit();
         self.runs.truncate(self.rows.len().div_ceil(64));
@@ -351,6 +397,7 @@ impl SectorTable {
         self.slots() * self.record.size()
             + (self.rows.capacity() + self.owners.capacity()) * 4
             + self.holes.bytes()
+            + self.epochs.bytes()
             + self.runs.capacity() * size_of::<Run>()
             + self.shortcuts.capacity() * size_of::<Shortcut>()
     }

@@ -1,7 +1,7 @@
 //! The one way from a write to those who follow changes.
 //!
 //! Whoever writes calls [`ColumnView::begin_writing`], and then [`ColumnView::mark`] for what it wrote or hands out
-//! a [`Mut`] that does so. Filters, versions and deltas get those marks from the column's tracker, and from nowhere
+//! a [`Mut`] that does so. Filters, versions, deltas, epochs and indexes get those marks from the column's tracker, and from nowhere
 //! else. With the storage to oneself, [`ColumnMut`] does all this.
 
 #![allow(unsafe_code)]
@@ -15,6 +15,7 @@ use crate::entity::Entity;
 use crate::stream::Stream;
 use core::cell::Cell;
 use core::marker::PhantomData;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// The methods for a shared storage. `shared` says that other systems or threads are running.
 ///
@@ -39,6 +40,7 @@ impl<'w> ColumnView<'w> {
     #[inline]
     pub(crate) unsafe fn begin_writing(self, shared: bool) {
         if self.column().info.tracking.has_history() {
+            self.column().tracker.is_booked.store(false, Relaxed);
             // SAFETY: a writer of a component with versions overlaps with no other writer or subscriber. Its own system
             // fetches everything before it writes, so a look that it has begun has left no marks.
             unsafe { self.hand_out(shared) }
@@ -209,8 +211,11 @@ impl<'w, T: Component> ColumnMut<'w, T> {
     #[inline(always)]
     fn begin_writing(&mut self, index: usize) -> Option<*mut T> {
         let view = self.as_ref().view();
-        if const { T::TRACKING.has_history() } && view.marks().has(index) {
-            self.storage.hand_out(self.site.id);
+        if const { T::TRACKING.has_history() } {
+            view.column().tracker.is_booked.store(false, Relaxed);
+            if view.marks().has(index) {
+                self.storage.hand_out(self.site.id);
+            }
         }
         self.as_ref().address(index)
     }
@@ -274,6 +279,7 @@ impl<'w, T: Component> ColumnMut<'w, T> {
         // SAFETY: the site is of this storage and holds `T`, and `slot` is the address of its value.
         let (value, column) =
             unsafe { (self.storage.take(self.site, index, slot), self.storage.columns.get_unchecked_mut(id)) };
+        column.tracker.mark_removed(index / 64, bit(index));
         let (kept, last) = if keeps { (value, None) } else { (None, value) };
         if let Some(log) = &mut column.log {
             log.get_mut::<Stream<(Entity, Option<T>)>>().push((entity, last));

@@ -6,7 +6,7 @@ use super::hook::AnyHooks;
 use super::{Bundle, Declared, Has, Hooks, Marker, WorldState};
 use crate::base::cell::Erased;
 use crate::base::message::{Message, repeat};
-use crate::component::{Component, ComponentInfo, Origin, Storable};
+use crate::component::{Component, ComponentInfo, Inertia, Origin, Storable};
 use crate::entity::Entity;
 use crate::relation::{AnyEdges, Edges, Relation, Side};
 use crate::storage::{self, LayoutInfo, Layouts};
@@ -131,6 +131,13 @@ impl ComponentEntry {
         }
     }
 
+    /// The same, knowing whether its type is `Copy` and whether it is listed as `#[inert]`.
+    #[must_use]
+    pub const fn with_inertia(mut self, is_copy: bool, is_promised: bool) -> Self {
+        self.info.inertia = Inertia::new(is_copy, is_promised);
+        self
+    }
+
     /// The same component with hooks.
     #[must_use]
     pub const fn with_hooks<W: Declared, T: Component>(mut self, hooks: &'static Hooks<W, T>) -> Self {
@@ -225,6 +232,7 @@ pub struct RelationInfo {
     pub(crate) stable_name: &'static str,
     pub(crate) origin: Origin,
     pub(super) new: fn() -> Erased<dyn AnyEdges>,
+    pub(crate) inertia: Inertia,
     /// The columns of `Outgoing` and `Incoming`.
     pub markers: [ComponentEntry; 2],
 }
@@ -238,11 +246,19 @@ impl RelationInfo {
         origin: Origin,
         limit: usize,
     ) -> Self {
-        let info = ComponentInfo { marks_edges: true, ..ComponentInfo::new::<Marker>("", limit) };
+        let info =
+            ComponentInfo { marks_edges: true, inertia: Inertia::Copy, ..ComponentInfo::new::<Marker>("", limit) };
         let behaviour = Behaviour { evict: WorldState::evict_edges::<R>, ..Behaviour::NONE };
         let mut markers = [ComponentEntry { info, behaviour }; 2];
         (markers[0].info.name, markers[1].info.name) = (names[1], names[2]);
-        Self { name: names[0], stable_name, origin, new: || Erased::from_box(Box::new(Edges::<R>::default())), markers }
+        let new = || Erased::from_box(Box::new(Edges::<R>::default()) as Box<dyn AnyEdges>);
+        Self { name: names[0], stable_name, origin, new, inertia: Inertia::Unknown, markers }
+    }
+
+    /// As [`ComponentEntry::with_inertia`].
+    #[must_use]
+    pub const fn with_inertia(self, is_copy: bool, is_promised: bool) -> Self {
+        Self { inertia: Inertia::new(is_copy, is_promised), ..self }
     }
 }
 

@@ -57,6 +57,9 @@ pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: Rea
     mut body: impl FnMut(E::Item<'_>, D::Item<'_>, T::Item<'_>),
 ) {
     let (graph, payloads) = (&edges.graph, edges.payloads().as_ptr().cast_mut());
+    if const { E::KIND.writes() && size_of::<E::Relation>() > 0 } {
+        graph.epochs.touch_all();
+    }
     sources.lend(
         #[inline(always)]
         |source, mut lent| {

@@ -41,6 +41,7 @@ impl<T> Copy for History<'_, T> {}
 
 impl<'a, T: Tracked> History<'a, T> {
     pub(crate) fn new<W: Has<T::Component>>(store: &'a Store<W>) -> Self {
+        store.view::<T::Component>().settle_history();
         Self { state: store.state(), column: store.view::<T::Component>(), tracked: PhantomData }
     }
 

@@ -16,7 +16,6 @@ use crate::store::{Bundle, BundleInfo, Declared, ResMut, SkippedCommand, Store, 
 use crate::store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 use crate::stream::Drain;
 use crate::system::History;
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
@@ -562,7 +561,7 @@ pub trait World: Declared {
     where
         Self: Rollback,
     {
-        Snapshot(Box::new(Store::of(self).clone()))
+        Snapshot::of(Store::of(self))
     }
 
     /// [`snapshot`](Self::snapshot) into the memory of an older one.
@@ -570,7 +569,7 @@ pub trait World: Declared {
     where
         Self: Rollback,
     {
-        Store::clone_from(&mut snapshot.0, Store::of(self));
+        snapshot.retake(Store::of(self));
     }
 
     /// Goes back to a snapshot, after which the same calls give the same results as they did then. No hook runs.

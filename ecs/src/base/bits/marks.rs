@@ -51,6 +51,13 @@ impl Marks {
         self.0.indices()
     }
 
+    /// Each page of 64 blocks that may have a mark, with a bit for each such block.
+    #[inline]
+    pub(crate) fn pages(&self) -> impl Iterator<Item = (usize, u64)> {
+        let pages = (0..self.0.tops()).flat_map(|top| ones(self.0.top[top].0.get()).map(move |bit| top * 64 + bit));
+        pages.map_while(|page| Some((page, self.0.middle.get(page)?.0.get())))
+    }
+
     /// How many blocks there is room for.
     #[inline]
     pub(crate) fn blocks(&self) -> usize {
@@ -170,6 +177,10 @@ impl Marks {
             for middle in ones(top.0.get()).map(|bit| position * 64 + bit).take_while(|&at| at < other.0.middles()) {
                 let theirs = other.0.middle[middle].0.get();
                 let ours = self.0.middle[middle].0.replace(self.0.middle[middle].0.get() | theirs);
+                if (ours, theirs) == (0, u64::MAX) {
+                    self.0.leaves[middle * 64..][..64].clone_from_slice(&other.0.leaves[middle * 64..][..64]);
+                    continue;
+                }
                 for block in ones(theirs).map(|bit| middle * 64 + bit) {
                     let kept = if ours & bit(block) == 0 { 0 } else { self.0.word(block) };
                     self.0.leaves[block].0.set(kept | other.0.word(block));
@@ -201,7 +212,8 @@ impl Marks {
 
     /// Takes the contents of `other` and keeps at least the present room.
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.0.copy_from(&other.0);
+        self.clear();
+        self.union(other);
     }
 
     /// The same for a plain set.

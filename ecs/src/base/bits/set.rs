@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::{Level, Walk, bit, ones};
+use crate::base::epochs::Stale;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
@@ -258,6 +259,28 @@ impl Bits {
             let (common, rest) = ours.split_at_mut(theirs.len());
             common.clone_from_slice(theirs);
             rest.fill(Word::default());
+        }
+    }
+
+    /// The same where only the stale blocks can differ. `flipped` is told of each that stops or starts being empty.
+    pub(crate) fn copy_stale(&mut self, other: &Self, stale: &Stale, mut flipped: impl FnMut(usize, bool)) {
+        self.grow(other.blocks());
+        for blocks in stale.ranges(1, self.blocks()) {
+            let ours = &self.leaves[blocks.clone()];
+            let differences =
+                |theirs: &[Word]| ours.iter().zip(theirs).fold(0, |bits, (a, b)| bits | (a.0.get() ^ b.0.get()));
+            if other.leaves.get(blocks.clone()).map(differences) == Some(0) {
+                continue;
+            }
+            for block in blocks {
+                let word = other.leaves.get(block).map_or(0, |word| word.0.get());
+                match (self.leaves[block].0.replace(word), word) {
+                    (0, 1..) => self.add_to_empty(block, word),
+                    (1.., 0) => self.clear_summaries(block),
+                    _ => continue,
+                }
+                flipped(block, word != 0);
+            }
         }
     }
 

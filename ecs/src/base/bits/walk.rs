@@ -39,12 +39,6 @@ impl Walk {
         }
         Some(self.middle * 64 + pop_lowest(&mut self.middle_bits))
     }
-
-    /// Leaves out `len` blocks from the last one given, which share its summary word.
-    #[inline(always)]
-    pub(crate) fn pass(&mut self, last: usize, len: usize) {
-        self.middle_bits &= !run_mask(last % 64, len);
-    }
 }
 
 /// The position of the lowest set bit of a non-zero word.

@@ -29,6 +29,7 @@ pub(super) fn sorted_names(world: &WorldState, ids: &[usize]) -> Vec<Name<'stati
 impl<'a> Canonical<'a> {
     pub(super) fn of<W: Scheduled>(store: &'a Store<W>) -> Self {
         let world = store.state();
+        world.storage.settle();
         Self { world, names: world.names.call_once(|| Erased::new(Names::new(world, W::PLANS, false))).get() }
     }
 
