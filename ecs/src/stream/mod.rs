@@ -58,6 +58,12 @@ pub trait AnyStream: Any + Send + Sync {
     fn shrink_to_fit(&mut self);
     /// The size of the buffers.
     fn bytes(&self) -> usize;
+    /// What checksums and saves need.
+    #[cfg(feature = "serde")]
+    fn saved(&self) -> &dyn saved::SavedStream;
+    /// What loads need.
+    #[cfg(feature = "serde")]
+    fn saved_mut(&mut self) -> &mut dyn saved::SavedStream;
 }
 
 impl Erasable for dyn AnyStream {
@@ -197,5 +203,15 @@ impl<E: Send + Sync + 'static> AnyStream for Stream<E> {
     fn bytes(&self) -> usize {
         let (queue, outboxes) = (&self.queue, self.outboxes.iter().map(|outbox| outbox.capacity()));
         outboxes.chain([queue.items.capacity(), self.held.items.capacity()]).map(|items| items * size_of::<E>()).sum()
+    }
+
+    #[cfg(feature = "serde")]
+    fn saved(&self) -> &dyn saved::SavedStream {
+        self
+    }
+
+    #[cfg(feature = "serde")]
+    fn saved_mut(&mut self) -> &mut dyn saved::SavedStream {
+        self
     }
 }

@@ -1,26 +1,50 @@
-//! What loading a save does to a stream.
+//! What checksums and saves do with a stream. It is compiled only for the streams that a world has, and not for
+//! the log that each component might have.
 
-use super::{Queue, Stream};
+use super::{ErasedStream, Stream};
 use crate::change::Role;
+use core::any::Any;
 
-impl<E> Stream<E> {
-    /// Fills a new stream that has had `count` items, of which `items` are the last. `readers` gives
-    /// each awake reader's position and by how many it is behind, which is at most `count`.
-    pub(crate) fn fill(
-        &mut self,
-        count: u64,
-        items: impl ExactSizeIterator<Item = E>,
-        readers: impl Iterator<Item = (usize, u64)>,
-    ) {
-        self.queue = Queue { first: count - items.len() as u64, items: items.collect() };
-        readers.for_each(|(position, behind)| self.cursors[position].next = count - behind);
-        self.queue.keep_last(self.limit);
-        self.trim();
+/// The operations for saves that need not know the item type.
+pub trait SavedStream {
+    /// How many items the queue has.
+    fn queued(&self) -> usize;
+    /// The item at a position of the queue.
+    fn item(&self, at: usize) -> &dyn Any;
+    /// How many items a reader has yet to read, or has missed.
+    fn behind(&self, reader: usize) -> u64;
+    /// Lets a new stream count as if it had dropped this many items.
+    fn skip(&mut self, count: u64);
+    /// Gives a reader the number of its next item.
+    fn seek(&mut self, reader: usize, next: u64);
+    /// Takes over the views' readers from the same stream of a world that is being replaced, with
+    /// what they have not read. Returns whether there are any.
+    fn inherit_views(&mut self, old: &mut ErasedStream) -> bool;
+}
+
+impl<E: 'static> SavedStream for Stream<E> {
+    fn queued(&self) -> usize {
+        self.queue.items.len()
     }
 
-    /// Takes over the views' readers from the same stream of a world that is being replaced, with
-    /// what they have not read.
-    pub(crate) fn inherit_views(&mut self, old: &mut Self) {
+    fn item(&self, at: usize) -> &dyn Any {
+        &self.queue.items[at]
+    }
+
+    fn behind(&self, reader: usize) -> u64 {
+        self.queue.end() - self.cursors[reader].next
+    }
+
+    fn skip(&mut self, count: u64) {
+        self.queue.first = count;
+    }
+
+    fn seek(&mut self, reader: usize, next: u64) {
+        self.cursors[reader].next = next;
+    }
+
+    fn inherit_views(&mut self, old: &mut ErasedStream) -> bool {
+        let old = old.get_mut::<Self>();
         old.rewind();
         core::mem::swap(&mut self.held, &mut old.held);
         self.retains |= old.retains;
@@ -29,5 +53,6 @@ impl<E> Stream<E> {
                 **ours = super::Cursor { next: self.queue.end(), ..**theirs };
             }
         }
+        self.is_viewed()
     }
 }

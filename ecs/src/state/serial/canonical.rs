@@ -2,17 +2,21 @@
 //! views need, and the absolute numbers of streams and resources.
 
 use super::names::{Names, Subject};
-use super::record::{Group, History, Last, Name, Relation, Resource, Unread, Vacant};
+use super::record::{Group, History, Last, Name, Relation, Unread, Vacant};
+use super::table::{ShowComponent, ShowRelation, queued};
+use super::value::{Hole, Value, Values};
 use crate::base::cell::Erased;
 use crate::change::Watch;
+use crate::component::ValueRef;
 use crate::entity::{Allocator, Entity};
 use crate::relation::Side;
 use crate::schedule::Scheduled;
 use crate::store::{Slot, Store, StreamId, WorldState};
-use crate::stream::Stream;
+use crate::stream::ErasedStream;
 use alloc::vec::Vec;
 
-/// A world, read as checksums and saves need it. A method that is given a type and an id panics unless they agree.
+/// A world, read as checksums and saves need it. A method that is given a type's functions and an id
+/// panics unless they agree.
 #[derive(Clone, Copy)]
 pub(super) struct Canonical<'a> {
     pub(super) world: &'a WorldState,
@@ -70,8 +74,8 @@ impl<'a> Canonical<'a> {
     }
 
     /// The copy that a subscriber compares the value at `index` with.
-    pub(super) fn seen<T: 'static>(self, id: usize, position: usize, index: usize) -> Option<&'a T> {
-        Some(self.world.storage.columns()[id].tracker().subscribers[position].previous.as_ref()?.get(index)?.typed())
+    pub(super) fn seen(self, id: usize, position: usize, index: usize) -> Option<ValueRef<'a>> {
+        self.world.storage.columns()[id].tracker().subscribers[position].previous.as_ref()?.get(index)
     }
 
     /// The versions and stamps as they will be once all marks are booked.
@@ -102,48 +106,57 @@ impl<'a> Canonical<'a> {
         History { parts: parts as u32, versions, stamps }
     }
 
-    fn unread<E: 'static, V>(self, subject: Subject, id: StreamId, item: impl Fn(&'a E) -> V) -> Unread<'a, V> {
+    /// `item` makes an entry of the item at a position of the queue.
+    fn unread<V>(self, id: StreamId, mut item: impl FnMut(&'a ErasedStream, usize) -> V) -> Unread<'a, V> {
         let Some(stream) = self.world.stream(id) else { return Unread::default() };
-        let Stream { queue, cursors, .. } = stream.get::<Stream<E>>();
-        let readers =
-            self.names.of(subject).iter().map(|it| (it.name.as_str().into(), queue.end() - cursors[it.position].next));
-        let readers: Vec<_> = readers.filter(|&(_, behind)| behind > 0).collect();
-        let needed = readers.iter().map(|&(_, behind)| behind).max().unwrap_or(0).min(queue.items.len() as u64);
-        Unread {
-            readers,
-            items: (0..).zip(queue.items.range(queue.items.len() - needed as usize..).map(item)).collect(),
-        }
+        let readers = self.names.of(match id {
+            StreamId::Event(id) => Subject::Event(id),
+            StreamId::Log(id) => Subject::Log(id),
+        });
+        let readers = readers.iter().map(|it| (it.name.as_str().into(), stream.saved().behind(it.position)));
+        let (readers, len): (Vec<_>, _) =
+            (readers.filter(|&(_, behind)| behind > 0).collect(), stream.saved().queued());
+        let needed = readers.iter().map(|&(_, behind)| behind).max().unwrap_or(0).min(len as u64) as usize;
+        Unread { readers, items: (0..).zip((len - needed..len).map(|at| item(stream, at))).collect() }
     }
 
-    fn log<E: 'static, V>(self, id: usize, item: impl Fn(&'a E) -> V) -> Unread<'a, V> {
-        self.unread(Subject::Log(id), StreamId::Log(id), item)
+    pub(super) fn removals(
+        self,
+        id: usize,
+        of: &dyn ShowComponent,
+        values: &mut Values<'a>,
+    ) -> Unread<'a, (Entity, Last<Hole>)> {
+        self.unread(StreamId::Log(id), |log, at| {
+            let (entity, last) = of.removal(log, at);
+            (entity, last.map_or(Last::Gone, |last| Last::Value(values.add(last))))
+        })
     }
 
-    pub(super) fn removals<T: 'static>(self, id: usize) -> Unread<'a, (Entity, Last<&'a T>)> {
-        self.log(id, |(entity, last): &(Entity, Option<T>)| (*entity, last.as_ref().map_or(Last::Gone, Last::Value)))
+    pub(super) fn events(
+        self,
+        id: usize,
+        event: fn(&ErasedStream, usize) -> &dyn Value,
+        values: &mut Values<'a>,
+    ) -> Unread<'a, Hole> {
+        self.unread(StreamId::Event(id), |stream, at| values.add(event(stream, at)))
     }
 
-    pub(super) fn events<T: 'static>(self, id: usize) -> Unread<'a, &'a T> {
-        self.unread(Subject::Event(id), StreamId::Event(id), |event| event)
-    }
-
-    pub(super) fn relation<T: 'static>(self, id: usize) -> Relation<'a, &'a T> {
-        let marker = |side| self.world.catalog.marker(id, side);
-        let edges = self.world.edges::<T>(id);
-        let edge = |at: usize| (edges.graph.edges[at].source, edges.graph.edges[at].target, edges.payload(at));
+    pub(super) fn relation(self, id: usize, of: &dyn ShowRelation, values: &mut Values<'a>) -> Relation<'a, Hole> {
+        let log = |side| StreamId::Log(self.world.catalog.marker(id, side));
+        let mut edge = |(source, target, payload)| (source, target, values.add(payload));
         Relation {
-            edges: edges.by_age().into_iter().map(edge).collect(),
-            added: self.log(marker(Side::Source), |&ends: &(Entity, Entity)| ends),
-            removed: self.log(marker(Side::Target), |it: &(Entity, Entity, T)| (it.0, it.1, &it.2)),
+            edges: of.edges(self.world, id).into_iter().map(&mut edge).collect(),
+            added: self.unread(log(Side::Source), |log, at| *queued(log, at)),
+            removed: self.unread(log(Side::Target), |log, at| edge(of.removal(log, at))),
         }
     }
 
-    pub(super) fn resource<T: 'static>(self, id: usize) -> Resource<'a, &'a T> {
-        let cell = &self.world.resources[id];
+    /// The systems for which a resource is not changed.
+    pub(super) fn seen_by(self, id: usize) -> Vec<Name<'a>> {
         let seen = self.names.of(Subject::Resource(id)).iter().filter(|user| {
             let slot = &*self.world.schedules[user.schedule].slots[user.position];
-            matches!(slot, Slot::Seen { version, .. } if *version == cell.version())
+            matches!(slot, Slot::Seen { version, .. } if *version == self.world.resources[id].version())
         });
-        Resource { value: cell.value().get(), seen_by: seen.map(|user| user.name.as_str().into()).collect() }
+        seen.map(|user| user.name.as_str().into()).collect()
     }
 }

@@ -1,14 +1,17 @@
 //! The checksum: the sum of an XXH3 hash per section, which makes the order of sections irrelevant.
 
+use super::bounds::Writable;
 use super::digest::{Scratch, Writer, hash_bytes, mix};
-use super::scan::{Section, Sink, refused, scan};
+use super::scan::{Scanned, Section, Sink, refused};
+use super::table::ShowComponent;
+use super::value::Value;
 use super::{Checksum, StatePart};
 use crate::base::bits::{Bits, first_run, ones, run_mask};
 use crate::base::width::{Width, dispatch};
 use crate::component::Component;
 use crate::entity::Entities;
 use crate::storage::ColumnRef;
-use crate::store::WorldState;
+use crate::store::{Lends, Visit, Visitor, WorldState, visit};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -29,15 +32,19 @@ const BATCH: usize = 8;
 const QUARTER: usize = 16;
 
 pub(crate) fn checksum<W: Checksum>(world: &W) -> u64 {
+    sum(&Scanned::of(world))
+}
+
+fn sum(world: &Scanned<'_>) -> u64 {
     hash(world, None).sum
 }
 
 /// The hash of each section that has data.
-pub(super) fn sections<W: Checksum>(world: &W) -> Vec<(Section, u64)> {
+pub(super) fn sections(world: &Scanned<'_>) -> Vec<(Section, u64)> {
     hash(world, Some(Vec::new())).closed.unwrap_or_default()
 }
 
-fn hash<W: Checksum>(world: &W, closed: Option<Vec<(Section, u64)>>) -> Hasher {
+fn hash<'a>(world: &'a Scanned<'_>, closed: Option<Vec<(Section, u64)>>) -> Hasher<'a> {
     let mut hasher = Hasher {
         buffer: Box::new(Buffer([0; _])),
         len: 0,
@@ -46,14 +53,15 @@ fn hash<W: Checksum>(world: &W, closed: Option<Vec<(Section, u64)>>) -> Hasher {
         section: (StatePart::Tick, "", String::new()),
         sum: 0,
         closed,
-        width: WorldState::of(world).settings.width,
+        width: world.state.world.settings.width,
+        kernels: &world.kernels,
     };
-    scan(world, &mut hasher);
+    world.scan(&mut hasher);
     hasher.close();
     hasher
 }
 
-pub struct Hasher {
+struct Hasher<'a> {
     buffer: Box<Buffer>,
     /// Below `PIECE` between writes.
     len: usize,
@@ -65,9 +73,10 @@ pub struct Hasher {
     /// The sections so far, if a diff wants them.
     closed: Option<Vec<(Section, u64)>>,
     width: Width,
+    kernels: &'a Kernels,
 }
 
-impl Hasher {
+impl Hasher<'_> {
     /// Takes the length after a write, and hashes the piece if that completed it.
     #[inline(always)]
     fn advance(&mut self, len: usize) {
@@ -98,7 +107,7 @@ impl Hasher {
 
     /// Writes a value that may be larger than the buffer, or refuse.
     #[inline(never)]
-    fn write_slowly<T: Serialize + ?Sized>(&mut self, value: &T) {
+    fn write_slowly(&mut self, value: &dyn Value) {
         if let Ok(len) = Writer::write(&mut self.buffer.0[self.len..], value) {
             return self.advance(self.len + len);
         }
@@ -123,7 +132,9 @@ impl Hasher {
             let (len, written) = fill(&mut self.buffer, self.len, batches);
             self.advance(len);
             if written == 0 {
-                first.iter().for_each(|value| self.write_slowly(value));
+                for value in first {
+                    self.write_slowly(value);
+                }
             }
             batches = &batches[written.max(1)..];
         }
@@ -203,7 +214,7 @@ fn fill_blocks<T: Component + Serialize>(
     (len, block)
 }
 
-impl Sink for Hasher {
+impl Sink for Hasher<'_> {
     fn open(&mut self, part: StatePart, name: &'static str, system: &str) {
         self.close();
         (self.section.0, self.section.1) = (part, name);
@@ -211,12 +222,13 @@ impl Sink for Hasher {
     }
 
     #[inline]
-    fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+    fn value(&mut self, value: &dyn Value) {
         self.write_slowly(value);
     }
 
-    fn value_at<T: Serialize + ?Sized>(&mut self, index: usize, value: &T) {
-        self.write_slowly(&(index as u32, value));
+    fn value_at(&mut self, index: usize, value: &dyn Value) {
+        self.write_bytes(&(index as u32).to_le_bytes());
+        self.write_slowly(value);
     }
 
     #[inline]
@@ -250,41 +262,66 @@ impl Sink for Hasher {
         self.write_run(numbers);
     }
 
-    fn column<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>) {
-        let (present, mut block) = (column.view().present(), 0);
+    fn column(&mut self, world: &WorldState, id: usize, _: &dyn ShowComponent) {
+        let (present, mut block) = (world.storage.view(id).present(), 0);
         self.write_set(present);
         let end = present.summarized_blocks();
         while block < end {
-            let (first, buffer, len) = (block, &mut *self.buffer, self.len);
-            if column.full_block(block).is_some() {
-                // As a parameter, the buffer is known not to hold the values.
-                let filled = dispatch!(
-                    crate::base::width::Unnamed,
-                    self.width,
-                    _,
-                    [buffer, len, block],
-                    |buffer, len, block| fill_blocks(buffer, len, column, block)
-                );
-                self.advance(filled.0);
-                block = filled.1;
-            }
-            if block == first {
-                if present.word(block) != 0 {
-                    self.write_scattered(column, block);
-                }
-                block += 1;
-            }
+            block = if present.word(block) == 0 { block + 1 } else { self.kernels.0[id](self, world, id, block) };
         }
     }
 }
 
-impl Hasher {
-    #[inline(never)]
-    fn write_scattered<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>, block: usize) {
-        if const { T::__SPLIT.is_some() } {
-            self.write_run(&column.joined(block).collect::<Vec<_>>());
-        } else {
-            column.runs(block).for_each(|run| self.write_run(run));
+/// Writes the values of a block of column `id` that has some, and maybe of more. Returns the next block.
+type Kernel = fn(&mut Hasher<'_>, &WorldState, usize, usize) -> usize;
+
+fn kernel<T: Component + Serialize>(hasher: &mut Hasher<'_>, world: &WorldState, id: usize, block: usize) -> usize {
+    let column = world.storage.column::<T>(id);
+    if column.full_block(block).is_some() {
+        let (buffer, len) = (&mut *hasher.buffer, hasher.len);
+        // As a parameter, the buffer is known not to hold the values.
+        let (len, next) =
+            dispatch!(crate::base::width::Unnamed, hasher.width, _, [buffer, len, block], |buffer, len, block| {
+                fill_blocks(buffer, len, column, block)
+            });
+        hasher.advance(len);
+        if next > block {
+            return next;
         }
+    }
+    if const { T::__SPLIT.is_some() } {
+        hasher.write_run(&column.joined(block).collect::<Vec<_>>());
+    } else {
+        for run in column.runs(block) {
+            hasher.write_run(run);
+        }
+    }
+    block + 1
+}
+
+/// The loop that is compiled for each component, by id.
+pub struct Kernels(Vec<Kernel>);
+
+impl Kernels {
+    pub(super) fn of<W: Visit<W, Self>>(world: &WorldState) -> Self {
+        let mut kernels = Self::unset(world);
+        visit::<W, _>(&mut kernels, &[]);
+        kernels
+    }
+
+    fn unset(world: &WorldState) -> Self {
+        let marker: Kernel = |_, _, _, _| unreachable!("a marker of edges has no values");
+        Self(alloc::vec![marker; world.catalog.components.len()])
+    }
+}
+
+impl<T> Lends<T> for Kernels {}
+
+impl<T: Writable> Visitor<T> for Kernels {
+    fn component(&mut self, id: usize)
+    where
+        T: Component,
+    {
+        self.0[id] = kernel::<T>;
     }
 }

@@ -3,11 +3,11 @@
 
 use super::checksum::sections;
 use super::digest::{Scratch, mix};
-use super::scan::{Checksum, Section, Sink, refused, scan};
+use super::scan::{Checksum, Scanned, Section, Sink, refused};
+use super::table::ShowComponent;
+use super::value::{Filled, Hole, Value};
 use crate::base::bits::ones;
-use crate::component::Component;
 use crate::entity::Entity;
-use crate::storage::ColumnRef;
 use crate::store::WorldState;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -91,7 +91,7 @@ impl fmt::Display for Difference {
 }
 
 /// Hashes what some sections hold for each block of indices, or for each index of one block.
-pub struct Collector {
+struct Collector {
     /// The sections in ascending order, each with its hashes.
     sections: Vec<(Section, Vec<u64>)>,
     /// The open one, unless that is not among them.
@@ -104,15 +104,11 @@ pub struct Collector {
 impl Collector {
     /// For each section, the first index at which the worlds differ; without `zoom`, some index of its block.
     /// A section that has nothing by index in either world is left out.
-    fn compare<W: Checksum>(
-        worlds: [&W; 2],
-        sections: &[Section],
-        zoom: Option<usize>,
-    ) -> Vec<(Section, Option<usize>)> {
+    fn compare(worlds: [&Scanned<'_>; 2], sections: &[Section], zoom: Option<usize>) -> Vec<(Section, Option<usize>)> {
         let [ours, theirs] = worlds.map(|world| {
             let sections = sections.iter().map(|section| (section.clone(), Vec::new())).collect();
             let mut collector = Self { sections, current: None, zoom, scratch: Scratch::default() };
-            scan(world, &mut collector);
+            world.scan(&mut collector);
             collector.sections
         });
         let indexed = ours.into_iter().zip(theirs).filter(|(ours, theirs)| ours.1.len() + theirs.1.len() > 0);
@@ -131,10 +127,10 @@ impl Collector {
     }
 
     /// Hashes `data` of the indices of `word`, for all of them at once or for each.
-    fn add<T: Serialize>(&mut self, block: usize, word: u64, data: impl Fn(u64) -> T) {
+    fn add<T: Value>(&mut self, block: usize, word: u64, data: impl Fn(u64) -> T) {
         match self.zoom {
             _ if self.current.is_none() => {}
-            None => self.value_at(block * 64, &(word, data(word))),
+            None => [&word as &dyn Value, &data(word)].into_iter().for_each(|value| self.value_at(block * 64, value)),
             Some(zoom) if zoom == block => ones(word).for_each(|bit| self.value_at(block * 64 + bit, &data(1 << bit))),
             Some(_) => {}
         }
@@ -152,15 +148,6 @@ impl<T: Serialize, F: Fn(usize) -> T> Serialize for Each<F> {
     }
 }
 
-/// The value at an index.
-struct Stored<'w, T>(ColumnRef<'w, T>, usize);
-
-impl<T: Component + Serialize> Serialize for Stored<'_, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.lend(self.1, |value| value.serialize(serializer)).expect("the value is present")
-    }
-}
-
 impl Sink for Collector {
     fn open(&mut self, part: StatePart, name: &'static str, system: &str) {
         let found = self.sections.binary_search_by(|(it, _)| (it.0, it.1, &*it.2).cmp(&(part, name, system)));
@@ -171,9 +158,9 @@ impl Sink for Collector {
         self.sections.binary_search_by(|(it, _)| (it.0, it.1).cmp(&(part, name))).is_ok()
     }
 
-    fn value<T: Serialize + ?Sized>(&mut self, _: &T) {}
+    fn value(&mut self, _: &dyn Value) {}
 
-    fn value_at<T: Serialize + ?Sized>(&mut self, index: usize, value: &T) {
+    fn value_at(&mut self, index: usize, value: &dyn Value) {
         let Some(current) = self.current.filter(|_| self.zoom.is_none_or(|block| block == index / 64)) else { return };
         let ((part, name, system), hashes) = &mut self.sections[current];
         let at = (index - self.zoom.unwrap_or(0) * 64) / Self::step(*part, self.zoom);
@@ -200,15 +187,19 @@ impl Sink for Collector {
         let step = Self::step(StatePart::Version, self.zoom);
         for (at, numbers) in numbers.chunks(step * width).enumerate() {
             if let Some(last) = numbers.iter().rposition(|&number| number != 0) {
-                self.value_at(at * step, &numbers[..=last]);
+                self.value_at(at * step, &&numbers[..=last]);
             }
         }
     }
 
-    fn column<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>) {
+    fn column(&mut self, world: &WorldState, id: usize, of: &dyn ShowComponent) {
         if self.current.is_some() {
-            for (block, word) in column.view().present().words() {
-                self.add(block, word, |word| Each(word, move |bit| Stored(column, block * 64 + bit)));
+            for (block, word) in world.storage.view(id).present().words() {
+                self.add(block, word, |word| {
+                    Filled(Each(word, Hole::at), move |_, bit, out| {
+                        of.write(world, id, block * 64 + bit.position(), out)
+                    })
+                });
             }
         }
     }
@@ -227,7 +218,10 @@ fn unlike(hashes: [Vec<(Section, u64)>; 2]) -> Vec<Section> {
 }
 
 pub(crate) fn diff<W: Checksum>(ours: &W, theirs: &W) -> Option<Difference> {
-    let worlds = [ours, theirs];
+    first_difference([&Scanned::of(ours), &Scanned::of(theirs)])
+}
+
+fn first_difference(worlds: [&Scanned<'_>; 2]) -> Option<Difference> {
     let mut unlike = unlike(worlds.map(sections));
     // A checksum has the generations that all indices share with the allocator.
     if unlike.iter().any(|it| it.0 == StatePart::Allocator) && unlike[0].0 != StatePart::Entity {
@@ -236,7 +230,7 @@ pub(crate) fn diff<W: Checksum>(ours: &W, theirs: &W) -> Option<Difference> {
     let report = |(part, name, system): Section, index: Option<usize>| Difference {
         part,
         entity: index.and_then(|index| {
-            let living = worlds.map(|it| &WorldState::of(it).entities).into_iter().find(|it| it.alive.has(index));
+            let living = worlds.map(|it| &it.state.world.entities).into_iter().find(|it| it.alive.has(index));
             Some(living?.at(index))
         }),
         name: Some(name).filter(|name| !name.is_empty()),

@@ -1,6 +1,7 @@
 //! The bytes that stand for a value in a checksum: little-endian, of fixed width, with one NaN.
 
 use super::order::{self, ORDERED, UNORDERED};
+use super::value::{Hole, Out, Value};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
@@ -49,21 +50,22 @@ pub(super) struct Writer<'a> {
     len: usize,
     /// Whether the order counts in the next collection, if the user has said so.
     told: Option<bool>,
+    /// What fills the holes.
+    record: Option<&'a dyn Value>,
 }
 
 impl Writer<'_> {
     /// Writes a value to the start of `bytes`, and returns how many that took.
-    #[inline(always)]
-    pub(super) fn write<T: Serialize + ?Sized>(bytes: &mut [u8], value: &T) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0, told: None };
-        writer.value(value)?;
+    pub(super) fn write(bytes: &mut [u8], value: &dyn Value) -> Result<usize, Stop> {
+        let mut writer = Writer { bytes, len: 0, told: None, record: Some(value) };
+        value.write(&mut Out::Digest(&mut writer))?;
         Ok(writer.len)
     }
 
     /// [`Writer::write`] for values that follow each other.
     #[inline(always)]
     pub(super) fn write_all<T: Serialize, const N: usize>(bytes: &mut [u8], values: &[T; N]) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0, told: None };
+        let mut writer = Writer { bytes, len: 0, told: None, record: None };
         for value in values {
             writer.value(value)?;
         }
@@ -71,7 +73,7 @@ impl Writer<'_> {
     }
 
     #[inline(always)]
-    fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+    pub(super) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
         value.serialize(Typed::<T>(self, PhantomData))
     }
 
@@ -90,7 +92,7 @@ pub(super) struct Scratch(Vec<u8>);
 
 impl Scratch {
     /// The bytes of a value, or why its `Serialize` failed.
-    pub(super) fn encode<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<&[u8], String> {
+    pub(super) fn encode(&mut self, value: &dyn Value) -> Result<&[u8], String> {
         loop {
             match Writer::write(&mut self.0, value) {
                 Ok(len) => return Ok(&self.0[..len]),
@@ -100,7 +102,7 @@ impl Scratch {
         }
     }
 
-    pub(super) fn digest<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<u64, String> {
+    pub(super) fn digest(&mut self, value: &dyn Value) -> Result<u64, String> {
         self.encode(value).map(hash_bytes)
     }
 }
@@ -230,7 +232,12 @@ impl<'w, 'a, V: ?Sized> Serializer for Typed<'w, 'a, V> {
     }
 
     #[inline(always)]
-    fn serialize_unit_variant(self, _: &str, variant: u32, _: &str) -> Written {
+    fn serialize_unit_variant(self, name: &str, variant: u32, _: &str) -> Written {
+        if name == Hole::NAME
+            && let Some(record) = self.0.record
+        {
+            return record.fill(Hole::at(variant as usize), &mut Out::Digest(self.0));
+        }
         self.serialize_u32(variant)
     }
 

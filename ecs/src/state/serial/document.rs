@@ -4,7 +4,9 @@
 //! a format that does not describe itself could not skip an unknown one otherwise.
 
 use super::LoadError;
-use super::packed::{self, Packed, Parsed, Style, Text, Writer, Written};
+use super::packed::{self, Packed, Parsed, Style, Text, Written};
+use super::source::{Error, Source, erase};
+use super::value::Value;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -46,21 +48,19 @@ fn is_single(key: &str) -> bool {
     List::Resource.name(key).or(List::Local.name(key)).is_some()
 }
 
-pub(super) type Source<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
-
 pub(super) trait Section {
-    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error>;
+    fn value(&self) -> &dyn Value;
 
-    /// Reads what `write` wrote as a load would, and drops it.
-    fn read_back(&self, source: Source<'_, '_>) -> erased_serde::Result<()>;
+    /// Reads what the value wrote as a load would, and drops it.
+    fn read_back(&self, source: Source<'_, '_>) -> Result<(), Error>;
 }
 
 impl<T: Serialize + DeserializeOwned> Section for T {
-    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error> {
-        self.serialize(writer)
+    fn value(&self) -> &dyn Value {
+        self
     }
 
-    fn read_back(&self, source: Source<'_, '_>) -> erased_serde::Result<()> {
+    fn read_back(&self, source: Source<'_, '_>) -> Result<(), Error> {
         T::deserialize(source).map(drop)
     }
 }
@@ -84,11 +84,10 @@ impl Serialize for Bytes<'_> {
 /// it as text. One that was written by hand for postcard may need `Positional`.
 fn pack(key: &str, section: &dyn Section, is_readable: bool) -> Result<Written, String> {
     let attempt = |style| {
-        let mut writer = Writer::new(style, !is_single(key));
-        section.write(&mut writer).map_err(|cause| format!("in `{key}`: {cause}"))?;
-        let written = writer.finish();
+        let written =
+            packed::pack(section.value(), style, !is_single(key)).map_err(|cause| format!("in `{key}`: {cause}"))?;
         Packed::trusted(written.sample.as_ref().unwrap_or(&written.bytes))
-            .and_then(|packed| packed.read(&mut |source| section.read_back(source)))
+            .and_then(|packed| packed.read(|source| section.read_back(source)))
             .map_err(|cause| {
                 format!("`{key}` could not be loaded again, since its `Deserialize` refuses it: {cause}")
             })?;
@@ -101,32 +100,38 @@ fn pack(key: &str, section: &dyn Section, is_readable: bool) -> Result<Written, 
         .or_else(|cause| attempt(Style::Readable).or_else(|_| attempt(Style::Positional)).map_err(|_: String| cause))
 }
 
-/// Writes a document whose version has the key `marker`.
-pub(super) fn write<'a, S: Serializer>(
+/// The sections of a document, ready to be written. All are packed first, so that a refusal writes nothing.
+pub(super) struct Packs(Vec<(String, Written)>);
+
+impl Packs {
+    pub(super) fn new(sections: &[(&str, &dyn Section)], is_readable: bool) -> Result<Self, String> {
+        let packs = sections.iter().map(|&(key, section)| Ok((key.into(), pack(key, section, is_readable)?)));
+        packs.collect::<Result<_, _>>().map(Self)
+    }
+}
+
+/// Writes a document whose version has the key `marker`. `packs` is told whether the format is human-readable.
+pub(super) fn write<S: Serializer>(
     serializer: S,
     marker: &str,
-    sections: impl ExactSizeIterator<Item = (&'a str, &'a dyn Section)>,
+    packs: &dyn Fn(bool) -> Result<Packs, String>,
 ) -> Result<S::Ok, S::Error> {
-    // All are packed first, so that a refusal writes nothing.
     let is_readable = serializer.is_human_readable();
-    let mut packed = Vec::with_capacity(sections.len());
-    for (key, section) in sections {
-        packed.push((key, pack(key, section, is_readable).map_err(ser::Error::custom)?));
-    }
-    let mut map = serializer.serialize_map(Some(packed.len() + 1))?;
+    let Packs(packs) = packs(is_readable).map_err(ser::Error::custom)?;
+    let mut map = serializer.serialize_map(Some(packs.len() + 1))?;
     map.serialize_entry(marker, &FORMAT)?;
-    for (key, written) in packed {
+    for (key, written) in packs {
         if is_readable {
-            map.serialize_entry(key, &Text(&written))?;
+            map.serialize_entry(&*key, &Text(&written))?;
         } else {
-            map.serialize_entry(key, &Bytes(&written.bytes))?;
+            map.serialize_entry(&*key, &Bytes(&written.bytes))?;
         }
     }
     map.end()
 }
 
 /// How to read one section, as a `B`.
-pub(super) struct Codec<B: ?Sized = dyn Owned>(pub(super) fn(Source<'_, '_>) -> erased_serde::Result<Box<B>>);
+pub(super) struct Codec<B: ?Sized = dyn Owned>(pub(super) fn(Source<'_, '_>) -> Result<Box<B>, Error>);
 
 pub(super) type Codecs<B = dyn Owned> = BTreeMap<String, Codec<B>>;
 
@@ -200,10 +205,7 @@ impl<'de, B: ?Sized> DeserializeSeed<'de> for FirstSeed<'_, B> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Stored<B>, D::Error> {
         match (deserializer.is_human_readable(), self.1) {
-            (true, Some(codec)) => {
-                let section = codec.0(&mut <dyn erased_serde::Deserializer<'_>>::erase(deserializer));
-                section.map(Stored::Decoded).map_err(de::Error::custom)
-            }
+            (true, Some(codec)) => erase(deserializer, codec.0).map(Stored::Decoded).map_err(de::Error::custom),
             (true, None) if !is_single(self.0) => {
                 deserializer.deserialize_ignored_any(IgnoredAny).map(|_| Stored::Skipped)
             }
@@ -222,17 +224,14 @@ fn decode<B: ?Sized>(version: u32, parsed: &Parsed, codec: &Codec<B>) -> Result<
     match parsed {
         Parsed::Bytes(bytes) if version == 1 => {
             let mut source = postcard::Deserializer::from_bytes(bytes);
-            let section = codec.0(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut source));
+            let section = erase(&mut source, codec.0);
             match (section.map_err(|cause| cause.to_string())?, source.finalize().map_or(0, <[u8]>::len)) {
                 (section, 0) => Ok(section),
                 (_, rest) => Err(format!("{rest} bytes are left over; did the type lose a field?")),
             }
         }
         Parsed::Bytes(bytes) | Parsed::Text(bytes) => {
-            let mut section = None;
-            let mut read = |source: Source<'_, '_>| codec.0(source).map(|it| section = Some(it));
-            Packed::new(bytes).and_then(|packed| packed.read(&mut read)).map_err(|cause| cause.to_string())?;
-            Ok(section.expect("it was read"))
+            Packed::new(bytes).and_then(|packed| packed.read(codec.0)).map_err(|cause| cause.to_string())
         }
     }
 }
@@ -356,19 +355,16 @@ impl Sections {
     }
 }
 
-/// Reads the sections that have one of the codecs for the document's version. Returns that version,
-/// those sections, and the keys of the others.
-pub(super) fn read<'de, D: Deserializer<'de>>(
-    deserializer: D,
-    marker: &str,
-    codecs: &dyn Fn(u32) -> Codecs,
-) -> Result<(u32, Sections, Vec<String>), LoadError> {
-    let (mut document, mut sections) = (Document::read(deserializer, marker, &|| codecs(1))?, Sections::default());
-    for (key, codec) in codecs(document.version) {
-        sections.0.extend(document.take(&key, &codec)?.map(|section| (key, section)));
+impl Document<dyn Owned> {
+    /// Decodes the sections that have one of the codecs. Returns those, and the keys of the others.
+    pub(super) fn decode(mut self, codecs: Codecs) -> Result<(Sections, Vec<String>), LoadError> {
+        let mut sections = Sections::default();
+        for (key, codec) in codecs {
+            sections.0.extend(self.take(&key, &codec)?.map(|section| (key, section)));
+        }
+        let unknown = self.keys().filter(|&key| !sections.0.contains_key(key)).cloned().collect();
+        Ok((sections, unknown))
     }
-    let unknown = document.keys().filter(|&key| !sections.0.contains_key(key)).cloned().collect();
-    Ok((document.version, sections, unknown))
 }
 
 /// Fails if there are unknown sections.

@@ -15,10 +15,14 @@ mod impls;
 mod names;
 mod order;
 mod packed;
+mod pool;
 mod record;
 mod save;
 mod scan;
+mod source;
+mod table;
 mod unique;
+mod value;
 
 pub(crate) use checksum::checksum;
 pub use delta::{Delta, DeltaReader, Replicate};

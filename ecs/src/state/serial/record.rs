@@ -1,6 +1,6 @@
 //! The sections of a save in format 1. The order and the names of their fields are frozen.
 //!
-//! `V` is `&T` when a world is read and `T` when a save is. Every entry of a list takes at least one
+//! `V` is a `Hole`, but in a resource that is being loaded. Every entry of a list takes at least one
 //! byte in any format, so a length that the input does not back fails at once.
 
 use crate::entity::Entity;

@@ -1,38 +1,32 @@
 //! The one walk over a world's state that checksums and diffs share, so that they always agree.
 
 use super::StatePart;
-use super::bounds::Writable;
 use super::canonical::{Canonical, sorted_names};
-use super::checksum::Hasher;
-use super::diff::Collector;
+use super::checksum::Kernels;
 use super::digest::Scratch;
 use super::names::Subject;
+use super::table::{Entry, ShowComponent, ShowRelation, Table};
 use super::unique::check_lists;
+use super::value::{Filled, Value, Values, filled};
 use crate::base::bits::ones;
-use crate::component::Component;
 use crate::entity::Entities;
 use crate::schedule::Scheduled;
-use crate::storage::ColumnRef;
-use crate::store::{Lends, LocalSlot, Store, Visit, Visitor, WorldState, visit};
+use crate::store::{Store, Visit, WorldState};
 use alloc::string::String;
 use alloc::vec::Vec;
-use serde::Serialize;
 
 /// A world whose components, resources, events, relations and `Local`s are all `Serialize`.
 /// Wrap what is not in [`Transient`](crate::Transient).
-pub trait Checksum:
-    Scheduled + for<'a> Visit<Self, Scan<'a, Hasher>> + for<'a> Visit<Self, Scan<'a, Collector>>
-{
-}
+pub trait Checksum: Scheduled + Visit<Self, Table> + Visit<Self, Kernels> {}
 
-impl<W: Scheduled + for<'a> Visit<W, Scan<'a, Hasher>> + for<'a> Visit<W, Scan<'a, Collector>>> Checksum for W {}
+impl<W: Scheduled + Visit<W, Table> + Visit<W, Kernels>> Checksum for W {}
 
 /// What [`Sink::open`] is given: a part, a stable name and a system.
 pub(super) type Section = (StatePart, &'static str, String);
 
 /// Takes the state in sections. One that gets no data must leave no trace, so that a world which
 /// lists more components, all unused, has the same checksum.
-pub trait Sink {
+pub(super) trait Sink {
     /// Starts a section. `name` is a stable name, and `system` that of a slot; either may be empty.
     fn open(&mut self, part: StatePart, name: &'static str, system: &str);
 
@@ -42,10 +36,10 @@ pub trait Sink {
     }
 
     /// Data of the section as a whole.
-    fn value<T: Serialize + ?Sized>(&mut self, value: &T);
+    fn value(&mut self, value: &dyn Value);
 
     /// Data of one entity index.
-    fn value_at<T: Serialize + ?Sized>(&mut self, index: usize, value: &T);
+    fn value_at(&mut self, index: usize, value: &dyn Value);
 
     /// Some indices of one block.
     fn indices(&mut self, block: usize, word: u64);
@@ -75,7 +69,7 @@ pub trait Sink {
     fn table(&mut self, numbers: &[u64], width: usize);
 
     /// The values of a column.
-    fn column<T: Component + Serialize>(&mut self, column: ColumnRef<'_, T>);
+    fn column(&mut self, world: &WorldState, id: usize, of: &dyn ShowComponent);
 }
 
 /// The panic for a value whose `Serialize` fails, which leaves no checksum that could be right.
@@ -84,17 +78,49 @@ pub(super) fn refused(part: StatePart, name: &str, system: &str, cause: &str) ->
     panic!("cannot hash the {part:?} `{name}{system}`, because its `Serialize` failed: {cause}")
 }
 
-/// Shows a sink everything that decides the future of a world.
-pub struct Scan<'a, S> {
-    state: Canonical<'a>,
-    sink: &'a mut S,
+/// A world with what it takes to walk it, whatever its type.
+pub(super) struct Scanned<'a> {
+    pub(super) state: Canonical<'a>,
+    table: Table,
+    pub(super) kernels: Kernels,
 }
 
-pub(super) fn scan<W: Scheduled + for<'a> Visit<W, Scan<'a, S>>, S: Sink>(world: &W, sink: &mut S) {
-    check_lists::<W>();
-    let mut scan = Scan { state: Canonical::of(Store::of(world)), sink };
-    scan.untyped();
-    visit::<W, _>(&mut scan, &WorldState::of(world).locals);
+impl<'a> Scanned<'a> {
+    pub(super) fn of<W: Checksum>(world: &'a W) -> Self {
+        check_lists::<W>();
+        let state = Canonical::of(Store::of(world));
+        Self { state, table: Table::of::<W>(state.world), kernels: Kernels::of::<W>(state.world) }
+    }
+
+    /// Shows a sink everything that decides the future of the world.
+    pub(super) fn scan(&self, sink: &mut impl Sink) {
+        let (world, mut scan) = (self.state.world, Scan { state: self.state, sink });
+        scan.untyped();
+        for &entry in &self.table.0 {
+            match entry {
+                Entry::Component(id, of) => scan.component(id, of),
+                Entry::Resource(id, value) => scan.resource(id, value(world, id)),
+                Entry::Event(id, event) => {
+                    let mut values = Values::default();
+                    let events = self.state.events(id, event, &mut values);
+                    if !events.readers.is_empty() {
+                        scan.sink.open(StatePart::Events, world.catalog.events[id].stable_name, "");
+                        scan.sink.value(&filled(events, values));
+                    }
+                }
+                Entry::Relation(id, of) => scan.relation(id, of),
+                Entry::Local(at, value) => {
+                    scan.sink.open(StatePart::Local, "", self.state.names.local(at));
+                    scan.sink.value(value(world, at));
+                }
+            }
+        }
+    }
+}
+
+struct Scan<'a, S> {
+    state: Canonical<'a>,
+    sink: &'a mut S,
 }
 
 impl<S: Sink> Scan<'_, S> {
@@ -141,22 +167,15 @@ impl<S: Sink> Scan<'_, S> {
             }
         }
     }
-}
 
-impl<S, T> Lends<T> for Scan<'_, S> {}
-
-impl<S: Sink, T: Writable + Sync + 'static> Visitor<T> for Scan<'_, S> {
-    fn component(&mut self, id: usize)
-    where
-        T: Component,
-    {
+    fn component(&mut self, id: usize, of: &dyn ShowComponent) {
         let (state, view) = (self.state, self.state.world.storage.view(id));
         let (name, tracking) = (view.column().info().stable_name, view.column().info().tracking);
         if self.sink.wants(StatePart::Version, name) || self.sink.wants(StatePart::Stamp, name) {
             self.history(id, name);
         }
         self.sink.open(StatePart::Component, name, "");
-        self.sink.column::<T>(state.world.storage.column(id));
+        self.sink.column(state.world, id, of);
         let wanted = self.sink.wants(StatePart::PendingChange, name);
         for subscriber in state.names.of(Subject::Changes(id)).iter().filter(|_| wanted) {
             self.sink.open(StatePart::PendingChange, name, &subscriber.name);
@@ -164,58 +183,46 @@ impl<S: Sink, T: Writable + Sync + 'static> Visitor<T> for Scan<'_, S> {
                 self.sink.indices(block, word);
                 let compared = if tracking.compare || tracking.fields > 0 { word } else { 0 };
                 for index in ones(compared).map(|bit| block * 64 + bit) {
-                    if let Some(seen) = state.seen::<T>(id, subscriber.position, index) {
-                        self.sink.value_at(index, seen);
+                    if let Some(seen) = state.seen(id, subscriber.position, index) {
+                        self.sink.value_at(index, of.copy(seen));
                     }
                 }
             }
         }
-        let removals = state.removals::<T>(id);
+        let mut values = Values::default();
+        let removals = state.removals(id, of, &mut values);
         if !removals.readers.is_empty() {
             self.sink.open(StatePart::Removals, name, "");
-            self.sink.value(&removals);
+            self.sink.value(&filled(removals, values));
         }
     }
 
-    fn resource(&mut self, id: usize) {
-        let name = self.state.world.catalog.resources[id].stable_name;
-        let resource = self.state.resource::<T>(id);
+    fn resource(&mut self, id: usize, value: &dyn Value) {
+        let (name, seen_by) = (self.state.world.catalog.resources[id].stable_name, self.state.seen_by(id));
         self.sink.open(StatePart::Resource, name, "");
-        self.sink.value(resource.value);
+        self.sink.value(value);
         for user in self.state.names.of(Subject::Resource(id)) {
-            if !resource.seen_by.iter().any(|seen| *seen == user.name) {
+            if !seen_by.iter().any(|seen| *seen == user.name) {
                 self.sink.open(StatePart::PendingChange, name, &user.name);
                 self.sink.value(&true);
             }
         }
     }
 
-    fn event(&mut self, id: usize) {
-        let events = self.state.events::<T>(id);
-        if !events.readers.is_empty() {
-            self.sink.open(StatePart::Events, self.state.world.catalog.events[id].stable_name, "");
-            self.sink.value(&events);
-        }
-    }
-
-    fn relation(&mut self, id: usize) {
+    fn relation(&mut self, id: usize, of: &dyn ShowRelation) {
         let name = self.state.world.catalog.relations[id].stable_name;
         if !self.sink.wants(StatePart::Edges, name) && !self.sink.wants(StatePart::EdgeLog, name) {
             return;
         }
-        let relation = self.state.relation::<T>(id);
+        let mut values = Values::default();
+        let relation = self.state.relation(id, of, &mut values);
         self.sink.open(StatePart::Edges, name, "");
-        for (source, target, payload) in &relation.edges {
-            self.sink.value_at(source.slot(), &(target, payload));
+        for &(source, target, payload) in &relation.edges {
+            self.sink.value_at(source.slot(), &Filled((target, payload), |_, hole, out| values.get(hole).write(out)));
         }
         if !relation.added.readers.is_empty() || !relation.removed.readers.is_empty() {
             self.sink.open(StatePart::EdgeLog, name, "");
-            self.sink.value(&(relation.added, relation.removed));
+            self.sink.value(&filled((relation.added, relation.removed), values));
         }
-    }
-
-    fn local(&mut self, at: LocalSlot) {
-        self.sink.open(StatePart::Local, "", self.state.names.local(at));
-        self.sink.value(self.state.world.local::<T>(at));
     }
 }

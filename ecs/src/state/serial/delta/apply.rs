@@ -1,7 +1,8 @@
 //! Brings a replica up to date. All of a delta is checked before any of it is applied.
 
+use super::copies::Copies;
 use super::reader::{Progress, Replication};
-use super::{Changes, Delta, ENTITIES, Ends, Header, LINEAGE, Replicate};
+use super::{Changes, Delta, ENTITIES, Ends, Header, LINEAGE, Lineage, Replicate};
 use crate::base::bits::bit;
 use crate::component::Component;
 use crate::component::Storable;
@@ -37,7 +38,18 @@ pub struct Applier<'a> {
 }
 
 pub(crate) fn apply<W: Replicate>(world: &mut W, delta: &Delta<W>) -> Result<(), LoadError> {
-    let (world, Delta { header, lineage, sections, .. }) = (WorldState::of_mut(world), delta);
+    let Delta { header, lineage, sections, .. } = delta;
+    apply_parts(WorldState::of_mut(world), header, lineage, sections, |applier| visit::<W, _>(applier, &[]))
+}
+
+/// `visit` shows an applier every type of the world.
+fn apply_parts(
+    world: &mut WorldState,
+    header: &Header,
+    lineage: &Lineage,
+    sections: &Sections,
+    visit: fn(&mut Applier<'_>),
+) -> Result<(), LoadError> {
     let is_empty = !world.entities.has_foreign();
     let starts = header.number == 0 && is_empty;
     let Replication { applied, populated, .. } = *Replication::of(&mut world.replication);
@@ -52,7 +64,7 @@ pub(crate) fn apply<W: Replicate>(world: &mut W, delta: &Delta<W>) -> Result<(),
     header.check(world, blocks).map_err(|cause| LoadError::inconsistent(ENTITIES, cause))?;
     let visit = |world: &mut WorldState, bill: &mut Bill, pass| {
         let mut applier = Applier { world, header, sections, pass, bill, result: Ok(()) };
-        visit::<W, _>(&mut applier, &[]);
+        visit(&mut applier);
         applier.result
     };
     let bill = &mut header.bill();
@@ -149,18 +161,27 @@ impl WorldState {
         entities.allocate_id(entity, kind);
         entities.activate(index / 64, bit(index), 1);
     }
-
-    /// Inserts or overwrites a value, without hooks or required components.
-    fn upsert<T: Component + Clone>(&mut self, id: usize, entity: Entity, value: &T) {
-        let old = if T::__SPLIT.is_some() { None } else { self.storage.column_mut::<T>(id).get_mut(entity.slot()) };
-        match old {
-            Some(old) => old.into_inner().clone_from(value),
-            None => _ = self.storage.column_mut(id).insert(entity, value.clone()),
-        }
-    }
 }
 
 impl Applier<'_> {
+    fn column(&mut self, id: usize) {
+        let key = List::Component.key(self.world.catalog.components[id].stable_name);
+        let Some(copies @ Copies { changes, .. }) = self.sections.get(&key) else { return };
+        let mut values = changes.added.iter().chain(&changes.changed);
+        match self.pass {
+            Pass::Check => {
+                changes.bill_values(self.bill, id);
+                let dead = values.find(|(entity, _)| !self.header.leaves_alive(self.world, *entity));
+                self.refuse(
+                    &key,
+                    dead.map(|(it, _)| alloc::format!("it has a value for entity {it}, which the replica lacks")),
+                );
+            }
+            Pass::Remove => changes.removed.iter().for_each(|&entity| self.world.evict_if_present(id, entity)),
+            Pass::Add => copies.upsert(self.world, id),
+        }
+    }
+
     fn refuse(&mut self, key: &str, cause: Option<String>) {
         if let (Some(cause), Ok(())) = (cause, &self.result) {
             self.result = Err(LoadError::inconsistent(key, cause));
@@ -189,21 +210,7 @@ impl<T: Clone + Storable> Visitor<T> for Applier<'_> {
     where
         T: Component,
     {
-        let key = List::Component.key(self.world.catalog.components[id].stable_name);
-        let Some(changes) = self.sections.get::<Changes<Entity, T>>(&key) else { return };
-        let mut values = changes.added.iter().chain(&changes.changed);
-        match self.pass {
-            Pass::Check => {
-                changes.bill_values(self.bill, id);
-                let dead = values.find(|(entity, _)| !self.header.leaves_alive(self.world, *entity));
-                self.refuse(
-                    &key,
-                    dead.map(|(it, _)| alloc::format!("it has a value for entity {it}, which the replica lacks")),
-                );
-            }
-            Pass::Remove => changes.removed.iter().for_each(|&entity| self.world.evict_if_present(id, entity)),
-            Pass::Add => values.for_each(|(entity, value)| self.world.upsert(id, *entity, value)),
-        }
+        self.column(id);
     }
 
     fn resource(&mut self, id: usize) {

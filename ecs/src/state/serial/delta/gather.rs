@@ -1,6 +1,7 @@
 //! Takes a delta. Writes and insertions come from subscribers, and the rest from comparing bitsets, so
 //! that removals do no extra work.
 
+use super::copies::{Copies, CopyComponent};
 use super::reader::{Known, KnownEdge, KnownEdges, each};
 use super::{Changes, Delta, DeltaReader, Ends, Header, Lineage, Replicate};
 use crate::base::bits::{Bits, Marks, ones};
@@ -12,7 +13,9 @@ use crate::state::serial::bounds::{Readable, Writable};
 use crate::state::serial::budget::Bill;
 use crate::state::serial::digest::{Scratch, mix};
 use crate::state::serial::document::{List, Owned, Sections};
+use crate::state::serial::table::Of;
 use crate::state::serial::unique::check_lists;
+use crate::state::serial::value::{Filled, Hole, Value};
 use crate::store::{Lends, Visitor, WorldState, visit};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -42,22 +45,39 @@ struct Chain {
 
 impl Chain {
     /// A value that refuses to be written counts by its reason.
-    fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+    fn value(&mut self, value: &dyn Value) {
         self.hash = match self.scratch.encode(value) {
             Ok(bytes) => mix(bytes, self.hash),
             Err(cause) => mix(cause.as_bytes(), self.hash),
         };
     }
 
-    fn list<T: Serialize>(&mut self, items: &[T]) {
+    /// `record` fills the holes of the items, if they have any.
+    fn list<T: Serialize>(&mut self, items: &[T], record: &dyn Value) {
         self.hash = mix(&(items.len() as u64).to_le_bytes(), self.hash);
-        items.chunks(64).for_each(|chunk| self.value(chunk));
+        items.chunks(64).for_each(|chunk| self.value(&Filled(chunk, |_, hole, out| record.fill(hole, out))));
+    }
+
+    fn changes<K: Serialize, T: Serialize>(&mut self, changes: &Changes<K, T>, record: &dyn Value) {
+        self.list(&changes.added, record);
+        self.list(&changes.changed, record);
+        self.list(&changes.removed, record);
     }
 }
 
 pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -> Delta<W> {
     check_lists::<W>();
-    let (world, known) = (WorldState::of_mut(world), &mut reader.known);
+    let (header, lineage, sections) =
+        gather_parts(WorldState::of_mut(world), &mut reader.known, |gatherer| visit::<W, _>(gatherer, &[]));
+    Delta { header, lineage, sections, world: PhantomData }
+}
+
+/// `visit` shows a gatherer every type of the world.
+fn gather_parts(
+    world: &mut WorldState,
+    known: &mut Known,
+    visit: fn(&mut Gatherer<'_>),
+) -> (Header, Lineage, Sections) {
     let positions = world.subscribers_of(known);
     known.present.resize_with(positions.len(), Bits::default);
     known.relations.resize_with(world.relations.len(), KnownEdges::default);
@@ -74,12 +94,12 @@ pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -
     let (mut header, gone) = entities(world, known, &written);
     let before = known.progress.fingerprint;
     let mut chain = Chain { hash: u64::from_le_bytes(before), scratch: Scratch::default() };
-    chain.list(&header.spawned);
-    chain.list(&header.despawned);
+    chain.list(&header.spawned, &());
+    chain.list(&header.despawned, &());
     let ((sections, relations), bill) = (Default::default(), header.bill());
     let (written, inserted, gone) = (&written, &inserted, &gone);
     let mut gatherer = Gatherer { world, known, written, inserted, gone, sections, relations, bill, chain };
-    visit::<W, _>(&mut gatherer, &[]);
+    visit(&mut gatherer);
     let Gatherer { sections, relations, mut bill, chain, .. } = gatherer;
     let (lineage, padding) = (Lineage { before, after: chain.hash.to_le_bytes() }, known.account.padding(world, &bill));
     header.new_blocks.resize(header.new_blocks.len() + padding, 0);
@@ -95,7 +115,7 @@ pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -
     known.progress.fingerprint = lineage.after;
     known.account.book(world, &bill, true);
     relations.into_iter().for_each(|(id, edges)| known.relations[id] = edges);
-    Delta { header, lineage, sections, world: PhantomData }
+    (header, lineage, sections)
 }
 
 /// The header, and the indices of its despawned entities.
@@ -148,20 +168,35 @@ impl Known {
 }
 
 impl Gatherer<'_> {
-    fn add(&mut self, list: List, name: &str, section: impl Owned) {
+    fn add(&mut self, list: List, name: &str, section: Box<dyn Owned>) {
         let key = list.key(name);
-        self.chain.value(&*key);
-        self.sections.0.insert(key, Box::new(section));
+        self.chain.value(&key);
+        self.sections.0.insert(key, section);
     }
 
-    fn add_changes<K: Serialize, T: Serialize>(&mut self, list: List, name: &str, changes: Changes<K, T>)
-    where
-        Changes<K, T>: Owned,
-    {
-        self.chain.list(&changes.added);
-        self.chain.list(&changes.changed);
-        self.chain.list(&changes.removed);
-        self.add(list, name, changes);
+    fn column(&mut self, id: usize, of: &'static dyn CopyComponent) {
+        let (view, known) = (self.world.storage.view(id), &self.known.present[id]);
+        let entry = |index| (self.world.entities.at(index), Hole::at(0));
+        let mut changes = Changes::new();
+        for block in 0..view.present().blocks().max(known.blocks()) {
+            let (before, now) = (known.word(block), view.present().word(block));
+            let written = if self.known.followed { self.written[id].word(block) } else { u64::MAX };
+            // An insertion counts as a write. Where there was a value already, that was removed first.
+            let replaced = if self.known.followed && written != 0 { self.inserted[id].word(block) } else { 0 };
+            let (kept, indices) =
+                (before & now & !self.gone.word(block) & !replaced, |word| ones(word).map(|bit| block * 64 + bit));
+            if kept & written != 0 || kept != before | now {
+                changes.added.extend(indices(now & !kept).map(entry));
+                changes.changed.extend(indices(kept & written).map(entry));
+                changes.removed.extend(indices(before & !kept).map(|index| self.known.entity(index)));
+            }
+        }
+        if !changes.is_empty() {
+            changes.bill_values(&mut self.bill, id);
+            let copies = Copies::of_column(self.world, id, of, changes);
+            self.chain.changes(&copies.changes, &copies);
+            self.add(List::Component, view.column().info().stable_name, Box::new(copies));
+        }
     }
 }
 
@@ -202,27 +237,7 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
     where
         T: Component,
     {
-        let (view, known) = (self.world.storage.view(id), &self.known.present[id]);
-        let column = self.world.storage.column::<T>(id);
-        let entry = |index| Some((self.world.entities.at(index), column.lend(index, T::clone)?));
-        let mut changes = Changes::new();
-        for block in 0..view.present().blocks().max(known.blocks()) {
-            let (before, now) = (known.word(block), view.present().word(block));
-            let written = if self.known.followed { self.written[id].word(block) } else { u64::MAX };
-            // An insertion counts as a write. Where there was a value already, that was removed first.
-            let replaced = if self.known.followed && written != 0 { self.inserted[id].word(block) } else { 0 };
-            let (kept, indices) =
-                (before & now & !self.gone.word(block) & !replaced, |word| ones(word).map(|bit| block * 64 + bit));
-            if kept & written != 0 || kept != before | now {
-                changes.added.extend(indices(now & !kept).filter_map(entry));
-                changes.changed.extend(indices(kept & written).filter_map(entry));
-                changes.removed.extend(indices(before & !kept).map(|index| self.known.entity(index)));
-            }
-        }
-        if !changes.is_empty() {
-            changes.bill_values(&mut self.bill, id);
-            self.add_changes(List::Component, view.column().info().stable_name, changes);
-        }
+        self.column(id, &Of::<T>(PhantomData));
     }
 
     fn resource(&mut self, id: usize) {
@@ -230,7 +245,7 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
         if !self.known.followed || self.known.resources[id] != cell.version() {
             let value = cell.value().get::<T>();
             self.chain.value(value);
-            self.add(List::Resource, self.world.catalog.resources[id].stable_name, value.clone());
+            self.add(List::Resource, self.world.catalog.resources[id].stable_name, Box::new(value.clone()));
         }
     }
 
@@ -245,7 +260,8 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
             self.relations.push((id, KnownEdges { digest, ..now }));
             if !changes.is_empty() {
                 changes.bill_edges(&mut self.bill, self.world, id);
-                self.add_changes(List::Relation, self.world.catalog.relations[id].stable_name, changes);
+                self.chain.changes(&changes, &());
+                self.add(List::Relation, self.world.catalog.relations[id].stable_name, Box::new(changes));
             }
         }
     }

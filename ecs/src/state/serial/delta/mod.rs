@@ -1,6 +1,7 @@
 //! Deltas: what a world gained, changed and lost since one reader last asked, for a replica.
 
 mod apply;
+mod copies;
 mod gather;
 mod reader;
 
@@ -8,15 +9,20 @@ pub(crate) use apply::apply;
 pub(crate) use gather::gather;
 pub use reader::DeltaReader;
 
+use super::LoadError;
 use super::budget::Bill;
-use super::document::{self, Codec, Codecs, List, Section, Sections};
+use super::document::{self, Codec, Codecs, Document, List, Owned, Packs, Section, Sections};
+use super::table::Of;
 use super::unique::check_lists;
+use super::value::Hole;
 use crate::component::Component;
 use crate::component::Storable;
 use crate::entity::Entity;
 use crate::state::serial::bounds::{Readable, Writable};
-use crate::store::{Declared, Has, Lends, Visit, Visitor, WorldState, visit};
+use crate::store::{Catalog, Declared, Has, Lends, Visit, Visitor, WorldState, visit};
+use alloc::string::String;
 use alloc::vec::Vec;
+use copies::{Copies, CopyComponent};
 use core::fmt;
 use core::marker::PhantomData;
 use serde::de;
@@ -30,15 +36,12 @@ const LINEAGE: &str = "lineage";
 /// A world whose components, resources, events, relations and `Local`s are all `Clone`, `Serialize`
 /// and `DeserializeOwned`. Wrap what is not in [`Transient`](crate::Transient).
 pub trait Replicate:
-    Declared
-    + for<'a> Visit<Self, gather::Gatherer<'a>>
-    + for<'a> Visit<Self, apply::Applier<'a>>
-    + Visit<Self, Lister<Self>>
+    Declared + for<'a> Visit<Self, gather::Gatherer<'a>> + for<'a> Visit<Self, apply::Applier<'a>> + Visit<Self, Lister>
 {
 }
 
 impl<W> Replicate for W where
-    W: Declared + for<'a> Visit<W, gather::Gatherer<'a>> + for<'a> Visit<W, apply::Applier<'a>> + Visit<W, Lister<W>>
+    W: Declared + for<'a> Visit<W, gather::Gatherer<'a>> + for<'a> Visit<W, apply::Applier<'a>> + Visit<W, Lister>
 {
 }
 
@@ -101,7 +104,7 @@ impl<K, T> Changes<K, T> {
     }
 }
 
-impl<T> Changes<Entity, T> {
+impl Changes<Entity, Hole> {
     fn bill_values(&self, bill: &mut Bill, id: usize) {
         bill.values(id, self.added.iter().chain(&self.changed).map(|(entity, _)| entity.slot()));
     }
@@ -162,7 +165,7 @@ impl<W> Delta<W> {
     where
         W: Has<T>,
     {
-        self.changes().map_or(&[], |changes| &changes.added)
+        self.copies::<T>().map_or(&[], |copies| copies.typed().0)
     }
 
     /// The entities that kept their `T` and whose `T` was changed, with the new value.
@@ -171,7 +174,7 @@ impl<W> Delta<W> {
     where
         W: Has<T>,
     {
-        self.changes().map_or(&[], |changes| &changes.changed)
+        self.copies::<T>().map_or(&[], |copies| copies.typed().1)
     }
 
     /// The entities that lost the `T` that they had, despawned ones included.
@@ -180,10 +183,10 @@ impl<W> Delta<W> {
     where
         W: Has<T>,
     {
-        self.changes::<T>().map_or(&[], |changes| &changes.removed)
+        self.copies::<T>().map_or(&[], |copies| &copies.changes.removed)
     }
 
-    fn changes<T: Component>(&self) -> Option<&Changes<Entity, T>>
+    fn copies<T: Component>(&self) -> Option<&Copies>
     where
         W: Has<T>,
     {
@@ -204,51 +207,69 @@ impl<W> fmt::Debug for Delta<W> {
 
 impl<W> Serialize for Delta<W> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut all: Vec<(&str, &dyn Section)> = [(ENTITIES, &self.header as _), (LINEAGE, &self.lineage as _)].into();
-        all.extend(self.sections.0.iter().map(|(key, section)| (key.as_str(), &**section as _)));
-        document::write(serializer, MARKER, all.into_iter())
+        document::write(serializer, MARKER, &|is_readable| {
+            pack(&self.header, &self.lineage, &self.sections, is_readable)
+        })
     }
+}
+
+fn pack(header: &Header, lineage: &Lineage, sections: &Sections, is_readable: bool) -> Result<Packs, String> {
+    let mut all: Vec<(&str, &dyn Section)> = [(ENTITIES, header as _), (LINEAGE, lineage as _)].into();
+    all.extend(sections.0.iter().map(|(key, section)| (key.as_str(), &**section as _)));
+    Packs::new(&all, is_readable)
 }
 
 /// The world may be of another type than the source, if it has all that the delta names.
 impl<'de, W: Replicate> Deserialize<'de> for Delta<W> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         check_lists::<W>();
-        let mut lister = Lister::<W>(
-            [(ENTITIES.into(), Codec::of::<Header>()), (LINEAGE.into(), Codec::of::<Lineage>())].into(),
-            PhantomData,
-        );
+        let mut lister = Lister::new(W::CATALOG);
         visit::<W, _>(&mut lister, &[]);
-        let read =
-            document::read(deserializer, MARKER, &|_| lister.0.clone()).and_then(|(_, mut sections, unknown)| {
-                document::refuse_unknown(unknown)?;
-                sections.require(ENTITIES)?;
-                let (header, lineage) =
-                    (sections.take(ENTITIES).unwrap_or_default(), sections.take(LINEAGE).unwrap_or_default());
-                Ok(Self { header, lineage, sections, world: PhantomData })
-            });
-        read.map_err(de::Error::custom)
+        let read = Document::read(deserializer, MARKER, &|| lister.codecs.clone()).and_then(|it| lister.decode(it));
+        let (header, lineage, sections) = read.map_err(de::Error::custom)?;
+        Ok(Self { header, lineage, sections, world: PhantomData })
     }
 }
 
 /// Says how to read the section of each type.
-pub struct Lister<W>(Codecs, PhantomData<W>);
+pub struct Lister {
+    catalog: &'static Catalog,
+    codecs: Codecs,
+}
 
-impl<W, T> Lends<T> for Lister<W> {}
+impl Lister {
+    fn new(catalog: &'static Catalog) -> Self {
+        let codecs = [(ENTITIES.into(), Codec::of::<Header>()), (LINEAGE.into(), Codec::of::<Lineage>())].into();
+        Self { catalog, codecs }
+    }
 
-impl<W: Declared, T: Writable + Readable + Storable> Visitor<T> for Lister<W> {
+    fn add(&mut self, list: List, name: &str, codec: Codec) {
+        self.codecs.insert(list.key(name), codec);
+    }
+
+    fn decode(self, document: Document<dyn Owned>) -> Result<(Header, Lineage, Sections), LoadError> {
+        let (mut sections, unknown) = document.decode(self.codecs)?;
+        document::refuse_unknown(unknown)?;
+        sections.require(ENTITIES)?;
+        Ok((sections.take(ENTITIES).unwrap_or_default(), sections.take(LINEAGE).unwrap_or_default(), sections))
+    }
+}
+
+impl<T> Lends<T> for Lister {}
+
+impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Lister {
     fn component(&mut self, id: usize)
     where
         T: Component,
     {
-        self.0.insert(List::Component.key(W::CATALOG.components[id].stable_name), Codec::of::<Changes<Entity, T>>());
+        self.add(List::Component, self.catalog.components[id].stable_name, Of::<T>(PhantomData).codec());
     }
 
     fn resource(&mut self, id: usize) {
-        self.0.insert(List::Resource.key(W::CATALOG.resources[id].stable_name), Codec::of::<T>());
+        self.add(List::Resource, self.catalog.resources[id].stable_name, Codec::of::<T>());
     }
 
     fn relation(&mut self, id: usize) {
-        self.0.insert(List::Relation.key(W::CATALOG.relations[id].stable_name), Codec::of::<Changes<Ends, T>>());
+        self.add(List::Relation, self.catalog.relations[id].stable_name, Codec::of::<Changes<Ends, T>>());
     }
 }

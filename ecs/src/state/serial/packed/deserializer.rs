@@ -3,6 +3,7 @@
 
 use super::read::{Entries, Item, Packed, Reader};
 use super::{Error, token};
+use crate::state::serial::source::{Source, erase};
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, Visitor};
 
@@ -11,13 +12,13 @@ const MAX_UNTYPED: usize = 128;
 
 impl Packed<'_> {
     /// Lets `read` take the section's value, which it must take whole.
-    pub(in crate::state::serial) fn read(
+    pub(in crate::state::serial) fn read<T>(
         &self,
-        read: &mut dyn FnMut(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>,
-    ) -> Result<(), Error> {
+        read: impl FnOnce(Source<'_, '_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let mut reader = self.reader();
-        read(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut reader)).map_err(Error::custom)?;
-        reader.finish()
+        let value = erase(&mut reader, read)?;
+        reader.finish().map(|()| value)
     }
 }
 

@@ -13,7 +13,7 @@ mod write;
 
 pub(super) use read::Packed;
 pub(super) use text::{Parsed, Text, from_text};
-pub(super) use write::{Style, Writer, Written};
+pub(super) use write::{Style, Writer, Written, pack};
 
 pub(super) use serde::de::value::Error;
 

@@ -3,27 +3,28 @@
 
 use super::write::{Runs, Style, Writer};
 use super::{Error, token};
+use crate::state::serial::value::{Hole, Out};
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
 /// A longer tuple is written as a list, so that an array does not make a long shape.
 const LONGEST_TUPLE: usize = 4;
 
 /// A sequence, a map or a struct that is being written.
-pub(in crate::state::serial) struct Compound<'a> {
-    writer: &'a mut Writer,
+pub(in crate::state::serial) struct Compound<'a, 'w> {
+    writer: &'a mut Writer<'w>,
     /// `None` if the parts belong to the shape around them.
     runs: Option<Runs>,
     is_named: bool,
     is_variant: bool,
 }
 
-impl Writer {
+impl<'w> Writer<'w> {
     fn open_variant(&mut self, variant: &'static str) {
         self.open(token::STRUCT);
         self.name(variant);
     }
 
-    fn sequence(&mut self, len: usize, is_variant: bool) -> Compound<'_> {
+    fn sequence(&mut self, len: usize, is_variant: bool) -> Compound<'_, 'w> {
         let runs = (len > LONGEST_TUPLE).then(|| self.open_list());
         if runs.is_none() {
             self.open(token::TUPLE);
@@ -31,7 +32,7 @@ impl Writer {
         Compound { writer: self, runs, is_named: false, is_variant }
     }
 
-    fn fields(&mut self, is_variant: bool) -> Compound<'_> {
+    fn fields(&mut self, is_variant: bool) -> Compound<'_, 'w> {
         let is_named = match self.style {
             Style::Compact => !(self.is_record && self.depth == 0),
             Style::Readable => true,
@@ -52,16 +53,16 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'a> Serializer for &'a mut Writer {
+impl<'a, 'w> Serializer for &'a mut Writer<'w> {
     type Ok = ();
     type Error = Error;
-    type SerializeSeq = Compound<'a>;
-    type SerializeTuple = Compound<'a>;
-    type SerializeTupleStruct = Compound<'a>;
-    type SerializeTupleVariant = Compound<'a>;
-    type SerializeMap = Compound<'a>;
-    type SerializeStruct = Compound<'a>;
-    type SerializeStructVariant = Compound<'a>;
+    type SerializeSeq = Compound<'a, 'w>;
+    type SerializeTuple = Compound<'a, 'w>;
+    type SerializeTupleStruct = Compound<'a, 'w>;
+    type SerializeTupleVariant = Compound<'a, 'w>;
+    type SerializeMap = Compound<'a, 'w>;
+    type SerializeStruct = Compound<'a, 'w>;
+    type SerializeStructVariant = Compound<'a, 'w>;
 
     scalars! { writer:
         serialize_bool(value: bool) writer.fixed(token::BOOL, [value.into()]);
@@ -83,7 +84,16 @@ impl<'a> Serializer for &'a mut Writer {
         serialize_none() writer.token(token::NONE);
         serialize_unit() writer.token(token::UNIT);
         serialize_unit_struct(_: &'static str) writer.token(token::UNIT);
-        serialize_unit_variant(_: &'static str, _: u32, variant: &'static str) writer.name(variant);
+    }
+
+    fn serialize_unit_variant(self, name: &'static str, number: u32, variant: &'static str) -> Result<(), Error> {
+        if name == Hole::NAME
+            && let Some(record) = self.record
+        {
+            return record.fill(Hole::at(number as usize), &mut Out::Packed(self)).map_err(Error::custom);
+        }
+        self.name(variant);
+        Ok(())
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Error> {
@@ -108,15 +118,15 @@ impl<'a> Serializer for &'a mut Writer {
         Ok(())
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'a>, Error> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'a, 'w>, Error> {
         Ok(self.sequence(usize::MAX, false))
     }
 
-    fn serialize_tuple(self, len: usize) -> Result<Compound<'a>, Error> {
+    fn serialize_tuple(self, len: usize) -> Result<Compound<'a, 'w>, Error> {
         Ok(self.sequence(len, false))
     }
 
-    fn serialize_tuple_struct(self, _: &'static str, len: usize) -> Result<Compound<'a>, Error> {
+    fn serialize_tuple_struct(self, _: &'static str, len: usize) -> Result<Compound<'a, 'w>, Error> {
         Ok(self.sequence(len, false))
     }
 
@@ -126,16 +136,16 @@ impl<'a> Serializer for &'a mut Writer {
         _: u32,
         variant: &'static str,
         len: usize,
-    ) -> Result<Compound<'a>, Error> {
+    ) -> Result<Compound<'a, 'w>, Error> {
         self.open_variant(variant);
         Ok(self.sequence(len, true))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Compound<'a>, Error> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Compound<'a, 'w>, Error> {
         Ok(self.sequence(usize::MAX, false))
     }
 
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Compound<'a>, Error> {
+    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Compound<'a, 'w>, Error> {
         Ok(self.fields(false))
     }
 
@@ -145,7 +155,7 @@ impl<'a> Serializer for &'a mut Writer {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Result<Compound<'a>, Error> {
+    ) -> Result<Compound<'a, 'w>, Error> {
         self.open_variant(variant);
         Ok(self.fields(true))
     }
@@ -155,7 +165,7 @@ impl<'a> Serializer for &'a mut Writer {
     }
 }
 
-impl Compound<'_> {
+impl Compound<'_, '_> {
     fn part<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         value.serialize(&mut *self.writer)?;
         if let Some(runs) = &mut self.runs {
@@ -178,7 +188,7 @@ impl Compound<'_> {
 
 macro_rules! compounds {
     ($($trait:ident $method:ident $(($name:ident))?)*) => {$(
-        impl ser::$trait for Compound<'_> {
+        impl ser::$trait for Compound<'_, '_> {
             type Ok = ();
             type Error = Error;
 
@@ -205,7 +215,7 @@ compounds! {
     SerializeStruct serialize_field(name) SerializeStructVariant serialize_field(name)
 }
 
-impl ser::SerializeMap for Compound<'_> {
+impl ser::SerializeMap for Compound<'_, '_> {
     type Ok = ();
     type Error = Error;
 

@@ -127,7 +127,7 @@ pub(in crate::state::serial) fn from_text<'de, D: Deserializer<'de>>(deserialize
 }
 
 struct Parser {
-    writer: Writer,
+    writer: Writer<'static>,
     /// The section, if it came as bytes.
     whole: Option<Vec<u8>>,
     /// The depth of the map whose first key is being read.

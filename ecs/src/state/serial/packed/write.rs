@@ -2,6 +2,8 @@
 
 use super::text::SPECIAL;
 use super::{TOKENS_PER_BYTE, token, weight};
+use crate::state::serial::digest::Stop;
+use crate::state::serial::value::{Out, Value};
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -33,7 +35,9 @@ struct Node {
     shape: Option<usize>,
 }
 
-pub(in crate::state::serial) struct Writer {
+pub(in crate::state::serial) struct Writer<'a> {
+    /// What fills the holes.
+    pub(super) record: Option<&'a dyn Value>,
     pub(super) style: Style,
     /// Whether the section is a struct of the library, whose outermost lists may have any length.
     pub(super) is_record: bool,
@@ -99,9 +103,17 @@ fn intern<K: Ord>(table: &mut BTreeMap<K, usize>, key: K) -> usize {
     *table.entry(key).or_insert(next)
 }
 
-impl Writer {
-    pub(in crate::state::serial) fn new(style: Style, is_record: bool) -> Self {
+/// Packs a section. `is_record` says that it is a struct of the library.
+pub(in crate::state::serial) fn pack(value: &dyn Value, style: Style, is_record: bool) -> Result<Written, Stop> {
+    let mut writer = Writer { record: Some(value), ..Writer::new(style, is_record) };
+    value.write(&mut Out::Packed(&mut writer))?;
+    Ok(writer.finish())
+}
+
+impl Writer<'_> {
+    pub(super) fn new(style: Style, is_record: bool) -> Self {
         Self {
+            record: None,
             style,
             is_record,
             data: Vec::new(),
@@ -249,7 +261,7 @@ impl Writer {
         *self.nodes[self.at].shape.insert(intern(&mut self.shapes, bytes))
     }
 
-    pub(in crate::state::serial) fn finish(mut self) -> Written {
+    pub(super) fn finish(mut self) -> Written {
         let (root, mut head) = (self.shape(), alloc::vec![u8::from(self.style == Style::Readable)]);
         push_table(&mut head, &self.names);
         push_table(&mut head, &self.shapes);

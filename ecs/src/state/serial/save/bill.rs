@@ -2,6 +2,7 @@
 
 use crate::state::serial::budget::{Account, Bill};
 use crate::state::serial::record::{Column, Entities};
+use crate::state::serial::value::Hole;
 use crate::store::WorldState;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -29,7 +30,7 @@ impl Entities<'_> {
     }
 }
 
-impl<T> Column<'_, T> {
+impl Column<'_, Hole> {
     /// An index past the entities is left for the loader to refuse.
     pub(super) fn bill(&self, bill: &mut Bill, id: usize) {
         let blocks = bill.ids;

@@ -1,49 +1,61 @@
 //! One component to and from a save: its values, versions, pending changes and unread removals.
 
+use super::types::LoadComponent;
 use crate::base::bits::ones;
-use crate::change::{ChangeSubscriber, Values, VersionTable};
-use crate::component::{Component, ComponentInfo, Tracking, ValueRef};
+use crate::change::{ChangeSubscriber, PreviousValues, Values, VersionTable};
+use crate::component::Tracking;
 use crate::state::serial::canonical::Canonical;
 use crate::state::serial::digest::Scratch;
 use crate::state::serial::error::ensure;
 use crate::state::serial::names::{Names, Subject};
+use crate::state::serial::pool::Pool;
 use crate::state::serial::record::{Column, History, Last, Observer};
+use crate::state::serial::table::ShowComponent;
+use crate::state::serial::value::{self, Filled, Hole, Value};
 use crate::store::WorldState;
 use alloc::string::String;
 use alloc::vec::Vec;
-use serde::Serialize;
 
 impl<'a> Canonical<'a> {
-    /// `None` if the component has left no trace. If it is split, `joined` must have its values.
-    pub(super) fn column<T: Component + Serialize>(self, id: usize, joined: &'a [T]) -> Option<Column<'a, &'a T>> {
-        let (column, mut scratch, mut joined) = (self.world.storage.column::<T>(id), Scratch::default(), joined.iter());
-        let entry = |index| Some((index as u32, if T::__SPLIT.is_some() { joined.next() } else { column.get(index) }?));
-        let values: Vec<_> = column.view().present().indices().filter_map(entry).collect();
-        let removed = self.removals::<T>(id);
-        let history = self.history(id);
-        if values.is_empty() && removed.readers.is_empty() && history.versions.is_empty() && history.stamps.is_empty() {
+    /// `None` if the component has left no trace.
+    pub(super) fn column(self, id: usize, of: &'a dyn ShowComponent) -> Option<impl Value> {
+        let (present, mut scratch) = (self.world.storage.view(id).present(), Scratch::default());
+        let mut copies = value::Values::default();
+        let (removed, history) = (self.removals(id, of, &mut copies), self.history(id));
+        let has_history = !history.versions.is_empty() || !history.stamps.is_empty();
+        if present.first().is_none() && removed.readers.is_empty() && !has_history {
             return None;
         }
         let observers = self.names.of(Subject::Changes(id)).iter().map(|subscriber| {
             let words = self.pending(id, subscriber.position);
             let pending: Vec<u32> =
                 words.flat_map(|(block, word)| ones(word).map(move |bit| (block * 64 + bit) as u32)).collect();
-            let seen = values.iter().filter_map(|&(index, value)| {
-                let seen = self.seen::<T>(id, subscriber.position, index as usize)?;
-                let implied = pending.binary_search(&index).is_err() && scratch.digest(seen) == scratch.digest(value);
-                (!implied).then_some((index, seen))
+            let seen = present.indices().filter_map(|index| {
+                let seen = of.copy(self.seen(id, subscriber.position, index)?);
+                let stored = Filled(Hole::at(0), |_, _, out| of.write(self.world, id, index, out));
+                let implied =
+                    pending.binary_search(&(index as u32)).is_err() && scratch.digest(seen) == scratch.digest(&stored);
+                (!implied).then(|| (index as u32, copies.add(seen)))
             });
             Observer { system: subscriber.name.as_str().into(), seen: seen.collect(), pending }
         });
-        Some(Column { observers: observers.collect(), values, history, removed })
+        let observers = observers.collect();
+        // The holes after those of the copies are the stored values, which are read from the column.
+        let values = present.indices().zip(copies.len()..).map(|(index, at)| (index as u32, Hole::at(at))).collect();
+        Some(Filled(Column { values, history, observers, removed }, move |column, hole, out| {
+            match hole.position().checked_sub(copies.len()) {
+                Some(at) => of.write(self.world, id, column.values[at].0 as usize, out),
+                None => copies.get(hole).write(out),
+            }
+        }))
     }
 }
 
-fn load_subscriber<'a, T: 'static>(
+fn load_subscriber<'a>(
     subscriber: &mut ChangeSubscriber,
     values: impl Values<'a>,
-    info: &'static ComponentInfo,
-    saved: Option<&Observer<'_, T>>,
+    saved: Option<&Observer<'_, Hole>>,
+    mut record: impl FnMut(&mut PreviousValues, usize, Hole),
 ) -> Result<(), String> {
     let present = values.present();
     let Some(Observer { system, pending, seen }) = saved else {
@@ -56,7 +68,7 @@ fn load_subscriber<'a, T: 'static>(
     pending.iter().for_each(|&index| subscriber.pending.insert(index as usize));
     if let Some(previous) = &mut subscriber.previous {
         previous.record_all(values, present.indices().filter(|&index| !subscriber.pending.has(index)));
-        seen.iter().for_each(|(index, value)| previous.record(*index as usize, ValueRef::new(value, &info.value)));
+        seen.iter().for_each(|&(index, hole)| record(previous, index as usize, hole));
     }
     Ok(())
 }
@@ -87,19 +99,20 @@ fn load_history<'a>(
 }
 
 impl WorldState {
-    pub(super) fn load_column<T: Component>(
+    pub(super) fn load_column(
         &mut self,
         names: &Names,
         id: usize,
-        saved: Column<'_, T>,
+        of: &dyn LoadComponent,
+        (saved, mut pool): (Column<'_, Hole>, Pool),
         parts: Option<&[usize]>,
     ) -> Result<(), String> {
-        let (mut column, mut previous) = (self.storage.column_mut(id), None);
+        let mut previous = None;
         for (index, value) in saved.values {
             ensure!(previous < Some(index), "index {index} is repeated or out of order");
             ensure!(self.entities.alive.has(index as usize), "index {index} has a value, but no living entity");
             previous = Some(index);
-            column.insert(self.entities.at(index as usize), value);
+            of.insert(self, id, self.entities.at(index as usize), &mut pool, value);
         }
         let (info, (tracker, values)) = (&self.catalog.components[id], self.storage.tracker_mut(id));
         // The save says what is pending.
@@ -109,12 +122,13 @@ impl WorldState {
         }
         for named in names.of(Subject::Changes(id)) {
             let saved = saved.observers.iter().find(|it| it.system == named.name);
-            load_subscriber(&mut tracker.subscribers[named.position], values, info, saved)?;
+            load_subscriber(&mut tracker.subscribers[named.position], values, saved, |copies, index, hole| {
+                of.record(copies, index, &info.value, &pool, hole);
+            })?;
         }
         let log = self.storage.log_mut(id);
-        saved.removed.load(log, names.of(Subject::Log(id)), |(entity, last)| match last {
-            Last::Gone => (entity, None),
-            Last::Value(value) => (entity, Some(value)),
+        saved.removed.load(log, names.of(Subject::Log(id)), |log, (entity, last)| {
+            of.log_removal(log, entity, &mut pool, if let Last::Value(last) = last { Some(last) } else { None });
         })
     }
 }

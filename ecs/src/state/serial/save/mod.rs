@@ -10,6 +10,7 @@ mod pairing;
 mod placement;
 mod program;
 mod sections;
+mod types;
 mod view_migration;
 mod write;
 
@@ -17,6 +18,7 @@ pub(crate) use load::load;
 pub use write::Save;
 
 use super::document::refuse_unknown;
+use super::table::Table;
 use crate::schedule::Scheduled;
 use crate::state::Snapshot;
 use crate::store::Visit;
@@ -36,23 +38,9 @@ const PADDING: &str = "padding";
 
 /// A world whose components, resources, events, relations and `Local`s are all `Serialize` and
 /// `DeserializeOwned`. Wrap what is not in [`Transient`](crate::Transient).
-pub trait Persist:
-    Scheduled
-    + for<'a, 'w> Visit<Self, write::Saver<'a, 'w>>
-    + for<'a> Visit<Self, codecs::Lister<'a>>
-    + for<'a> Visit<Self, load::Loader<'a>>
-    + for<'a> Visit<Self, view_migration::ViewMigration<'a>>
-{
-}
+pub trait Persist: Scheduled + Visit<Self, Table> + Visit<Self, types::Types> {}
 
-impl<W> Persist for W where
-    W: Scheduled
-        + for<'a, 'w> Visit<W, write::Saver<'a, 'w>>
-        + for<'a> Visit<W, codecs::Lister<'a>>
-        + for<'a> Visit<W, load::Loader<'a>>
-        + for<'a> Visit<W, view_migration::ViewMigration<'a>>
-{
-}
+impl<W: Scheduled + Visit<W, Table> + Visit<W, types::Types>> Persist for W {}
 
 /// Writes a save, as [`World::save`](crate::World::save) does.
 impl<W: Persist> Serialize for Snapshot<W> {
@@ -64,7 +52,7 @@ impl<W: Persist> Serialize for Snapshot<W> {
 /// Reads a save, so that one can be a field of a larger file or message.
 impl<'de, W: Persist> Deserialize<'de> for Snapshot<W> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (store, ()) = load::build(deserializer, None, refuse_unknown).map_err(de::Error::custom)?;
+        let (store, _, ()) = load::build(deserializer, None, refuse_unknown).map_err(de::Error::custom)?;
         Ok(Self(Box::new(store)))
     }
 }

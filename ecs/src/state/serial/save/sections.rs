@@ -3,6 +3,7 @@
 use super::codecs::Listing;
 use super::placement::Placement;
 use super::program::Program;
+use super::types::{Section, Types};
 use super::{ENTITIES, GROUPS, MARKER, PROGRAM, TICK};
 use crate::schedule::Plan;
 use crate::state::serial::LoadError;
@@ -18,18 +19,19 @@ use core::any::Any;
 use serde::Deserializer;
 
 /// The sections that were read, by this world's keys.
-pub(super) struct Decoded(pub(super) BTreeMap<String, Box<dyn Any>>);
+pub(super) struct Decoded(pub(super) BTreeMap<String, Section>);
 
 /// Reads a save for a new world, if `on_unknown` accepts the keys of what has no place in it, or no certain one.
 pub(super) fn read<'de, D: Deserializer<'de>, R>(
     deserializer: D,
     world: &WorldState,
     plans: &[&'static Plan],
-    list: fn(&WorldState, &Names) -> Listing,
+    types: &Types,
     on_unknown: fn(Vec<String>) -> Result<R, LoadError>,
 ) -> Result<(Decoded, Placement, R), LoadError> {
-    let document = Document::read(deserializer, MARKER, &|| list(world, &Names::new(world, plans, true)).codecs)?;
-    let (sections, placement, unknown) = Decoded::new(document, world, plans, list)?;
+    let document =
+        Document::read(deserializer, MARKER, &|| Listing::of(world, &Names::new(world, plans, true), types).codecs)?;
+    let (sections, placement, unknown) = Decoded::new(document, world, plans, types)?;
     let doubt = placement.doubts.first().map(|(_, cause)| LoadError::Ambiguous { cause: cause.clone() });
     let unknown = on_unknown(unknown).map_err(|error| doubt.unwrap_or(error))?;
     match [TICK, ENTITIES, GROUPS].into_iter().find(|&key| !sections.0.contains_key(key)) {
@@ -43,10 +45,10 @@ impl Decoded {
         mut document: Document<dyn Any>,
         world: &WorldState,
         plans: &[&'static Plan],
-        list: fn(&WorldState, &Names) -> Listing,
+        types: &Types,
     ) -> Result<(Self, Placement, Vec<String>), LoadError> {
         let names = Names::new(world, plans, document.version == 1);
-        let listing = list(world, &names);
+        let listing = Listing::of(world, &names, types);
         let placement = if document.version == 1 {
             Placement::of_first_format(world, &names, &listing, &document)
         } else {
@@ -91,13 +93,19 @@ impl Decoded {
         self.0.get(key)?.downcast_ref()
     }
 
-    pub(super) fn install<S: Any>(
+    /// Gives the section with this key, if there is one, to `install`.
+    pub(super) fn install(
         &mut self,
         key: &str,
-        install: impl FnOnce(S) -> Result<(), String>,
+        install: impl FnOnce(Section) -> Result<(), String>,
     ) -> Result<(), LoadError> {
-        let Some(section) = self.0.remove(key) else { return Ok(()) };
-        let section = section.downcast().map_err(|_| String::from("it has another type"));
-        section.and_then(|section| install(*section)).map_err(|cause| LoadError::inconsistent(key, cause))
+        self.0.remove(key).map_or(Ok(()), install).map_err(|cause| LoadError::inconsistent(key, cause))
     }
+}
+
+/// Why a section does not fit that was decoded for another key than it is placed at.
+pub(super) const ANOTHER_TYPE: &str = "it has another type";
+
+pub(super) fn typed<S: Any>(section: Section) -> Result<S, String> {
+    section.downcast().map(|section| *section).map_err(|_| ANOTHER_TYPE.into())
 }

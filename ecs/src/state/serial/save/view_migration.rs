@@ -1,25 +1,22 @@
 //! Puts a loaded world in the place of the running one, and tells its views as a restore would.
 
+use super::types::{Kind, Types};
 use crate::change::Role;
-use crate::component::Component;
-use crate::entity::Entity;
-use crate::relation::{Edges, Side};
-use crate::store::{Lends, Slot, Store, Visit, Visitor, WorldState, visit};
-use crate::stream::{ErasedStream, Stream};
-use alloc::vec::Vec;
+use crate::relation::Side;
+use crate::store::{Slot, Store, StreamId, WorldState};
 use core::mem::{replace, swap};
 
 /// Moves the views' places in each stream from the old world to the new.
-pub struct ViewMigration<'a> {
+struct ViewMigration<'a> {
     old: &'a mut WorldState,
     new: &'a mut WorldState,
 }
 
-pub(super) fn take_over<W: for<'a> Visit<W, ViewMigration<'a>>>(running: &mut Store<W>, loaded: Store<W>) {
+pub(super) fn take_over<W>(running: &mut Store<W>, loaded: Store<W>, types: &Types) {
     let mut old = replace(running, loaded);
     let mut migration = ViewMigration { old: old.state_mut(), new: running.state_mut() };
     migration.untyped();
-    visit::<W, _>(&mut migration, &[]);
+    migration.streams(types);
 }
 
 impl ViewMigration<'_> {
@@ -42,45 +39,33 @@ impl ViewMigration<'_> {
             }
         }
     }
-}
 
-/// Returns the new stream if a view reads it.
-fn inherit<'s, E: 'static>(
-    new: Option<&'s mut ErasedStream>,
-    old: Option<&mut ErasedStream>,
-) -> Option<&'s mut Stream<E>> {
-    let new = new?.get_mut::<Stream<E>>();
-    new.inherit_views(old?.get_mut());
-    new.is_viewed().then_some(new)
-}
-
-impl<T> Lends<T> for ViewMigration<'_> {}
-
-impl<T: 'static> Visitor<T> for ViewMigration<'_> {
-    fn component(&mut self, id: usize)
-    where
-        T: Component,
-    {
-        if inherit::<(Entity, Option<T>)>(self.new.storage.log_mut(id), self.old.storage.log_mut(id)).is_some() {
-            let vanished = self.old.vanishing(id, self.new);
-            self.new.hold_vanished::<T>(id, vanished);
-        }
+    /// Returns whether a view reads the stream.
+    fn inherit(&mut self, id: StreamId) -> bool {
+        self.new
+            .stream_mut(id)
+            .zip(self.old.stream_mut(id))
+            .is_some_and(|(new, old)| new.saved_mut().inherit_views(old))
     }
 
-    fn event(&mut self, id: usize) {
-        inherit::<T>(Some(&mut self.new.events[id]), Some(&mut self.old.events[id]));
-    }
-
-    fn relation(&mut self, id: usize) {
-        let Self { old, new } = self;
-        let [added, removed] = [Side::Source, Side::Target].map(|side| new.catalog.marker(id, side));
-        let (ours, theirs) = (new.relations[id].get::<Edges<T>>(), old.relations[id].get_mut::<Edges<T>>());
-        if let Some(log) = inherit(new.storage.log_mut(added), old.storage.log_mut(added)) {
-            ours.lacking_in(theirs).for_each(|(_, source, target)| log.hold((source, target)));
-        }
-        if let Some(log) = inherit(new.storage.log_mut(removed), old.storage.log_mut(removed)) {
-            let vanished: Vec<_> = theirs.lacking_in(ours).collect();
-            vanished.into_iter().for_each(|(at, ..)| log.hold(theirs.unlink(at)));
+    fn streams(&mut self, types: &Types) {
+        for &(kind, _) in &types.0 {
+            match kind {
+                Kind::Component(id, of) if self.inherit(StreamId::Log(id)) => {
+                    let vanished = self.old.vanishing(id, self.new);
+                    let log = self.new.storage.log_mut(id).expect("a view reads it");
+                    vanished.into_iter().for_each(|entity| of.hold_removal(log, entity));
+                }
+                Kind::Event(id, _) => _ = self.inherit(StreamId::Event(id)),
+                Kind::Relation(id, of) => {
+                    for side in [Side::Source, Side::Target] {
+                        if self.inherit(StreamId::Log(self.new.catalog.marker(id, side))) {
+                            of.hold_difference(self.old, self.new, id, side);
+                        }
+                    }
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -2,21 +2,23 @@
 
 use super::codecs::Listing;
 use super::program::Program;
+use super::types::Types;
 use super::{ENTITIES, GROUPS, MARKER, PADDING, PARTITION, PROGRAM, Persist, TICK, VACANT};
-use crate::component::Component;
-use crate::state::serial::bounds::Writable;
 use crate::state::serial::canonical::Canonical;
-use crate::state::serial::document::{self, Codec, List, Section, Source};
-use crate::state::serial::packed::{self, Writer};
+use crate::state::serial::document::{self, Codec, List, Packs, Section};
+use crate::state::serial::record::Resource;
+use crate::state::serial::source::{Error, Source};
+use crate::state::serial::table::{Entry, Table};
 use crate::state::serial::unique::{check_lists, check_systems};
-use crate::store::{Lends, LocalSlot, Store, Visitor, visit};
+use crate::state::serial::value::{Value, Values, filled};
+use crate::store::Store;
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
-use core::marker::PhantomData;
-use serde::ser::{self, Serialize, Serializer};
+use serde::ser::{Serialize, Serializer};
 
 /// A world, ready to be given to any serde format. From [`World::save`](crate::World::save).
 pub struct Save<'w, W>(&'w Store<W>);
@@ -37,23 +39,19 @@ impl<W: Persist> Serialize for Save<'_, W> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         check_lists::<W>();
         check_systems::<W>();
-        let (state, mut sections) = (Canonical::of(self.0), Vec::new());
-        let mut saver = Saver { state, sections: &mut sections };
-        visit::<W, _>(&mut saver, &state.world.locals);
-        sections.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        if let Some(pair) = sections.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(ser::Error::custom(format_args!("two systems keep a `Local` as `{}`; rename one", pair[0].0)));
-        }
-        write(serializer, state, sections, &Listing::of::<W>(state.world, state.names))
+        let state = Canonical::of(self.0);
+        let (table, types) = (Table::of::<W>(state.world), Types::of::<W>(state.world));
+        document::write(serializer, MARKER, &|is_readable| pack(state, &table, &types, is_readable))
     }
 }
 
-fn write<'w, S: Serializer>(
-    serializer: S,
-    state: Canonical<'w>,
-    typed: Vec<(String, Box<dyn Value + 'w>)>,
-    listing: &Listing,
-) -> Result<S::Ok, S::Error> {
+fn pack(state: Canonical<'_>, table: &Table, types: &Types, is_readable: bool) -> Result<Packs, String> {
+    let mut typed: Vec<_> = table.0.iter().filter_map(|&entry| section(state, entry)).collect();
+    typed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    if let Some(pair) = typed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        return Err(format!("two systems keep a `Local` as `{}`; rename one", pair[0].0));
+    }
+    let listing = &Listing::of(state.world, state.names, types);
     let (entities, vacant, groups) = (state.entities(), state.vacant(), state.groups());
     let mut all: Vec<(&str, &dyn Value)> = [(TICK, &state.world.tick as _), (ENTITIES, &entities as _)].into();
     all.extend(vacant.as_ref().map(|vacant| (VACANT, vacant as _)));
@@ -66,94 +64,44 @@ fn write<'w, S: Serializer>(
     let program = Program::of(state.world, state.names, listing);
     all.push((PROGRAM, &program));
     let all: Vec<_> = all.into_iter().map(|(key, value)| (key, Borrowed(value, &listing.codecs[key]))).collect();
-    document::write(serializer, MARKER, all.iter().map(|(key, section)| (*key, section as _)))
+    Packs::new(&all.iter().map(|(key, section)| (*key, section as _)).collect::<Vec<_>>(), is_readable)
+}
+
+/// The key and the section of a type, if it has any state.
+fn section<'w>(state: Canonical<'w>, entry: Entry) -> Option<(String, Box<dyn Value + 'w>)> {
+    let (world, catalog, mut values) = (state.world, state.world.catalog, Values::default());
+    Some(match entry {
+        Entry::Component(id, of) => {
+            (List::Component.key(catalog.components[id].stable_name), Box::new(state.column(id, of)?))
+        }
+        Entry::Resource(id, value) => {
+            let resource = Resource { value: values.add(value(world, id)), seen_by: state.seen_by(id) };
+            (List::Resource.key(catalog.resources[id].stable_name), Box::new(filled(resource, values)))
+        }
+        Entry::Event(id, event) => {
+            let events = Some(state.events(id, event, &mut values)).filter(|it| !it.readers.is_empty())?;
+            (List::Event.key(catalog.events[id].stable_name), Box::new(filled(events, values)))
+        }
+        Entry::Relation(id, of) => {
+            let relation = Some(state.relation(id, of, &mut values))
+                .filter(|it| !(it.edges.is_empty() && it.added.readers.is_empty() && it.removed.readers.is_empty()))?;
+            (List::Relation.key(catalog.relations[id].stable_name), Box::new(filled(relation, values)))
+        }
+        Entry::Local(at, value) => {
+            (List::Local.key(state.names.local(at)), Box::new(filled(values.add(value(world, at)), values)))
+        }
+    })
 }
 
 /// A section that borrows the world's values, with the codec of the one that owns them.
 struct Borrowed<'a>(&'a dyn Value, &'a Codec<dyn Any>);
 
 impl Section for Borrowed<'_> {
-    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error> {
-        self.0.write(writer)
+    fn value(&self) -> &dyn Value {
+        self.0
     }
 
-    fn read_back(&self, source: Source<'_, '_>) -> erased_serde::Result<()> {
+    fn read_back(&self, source: Source<'_, '_>) -> Result<(), Error> {
         self.1.0(source).map(drop)
-    }
-}
-
-trait Value {
-    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error>;
-}
-
-impl<T: Serialize> Value for T {
-    fn write(&self, writer: &mut Writer) -> Result<(), packed::Error> {
-        self.serialize(writer)
-    }
-}
-
-/// The section of a split component, whose values are put together only while it is written.
-struct Joined<'w, T>(Canonical<'w>, usize, PhantomData<T>);
-
-impl<T: Component + Serialize> Serialize for Joined<'_, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (&Self(state, id, _), mut values) = (self, Vec::new());
-        let column = state.world.storage.column::<T>(id);
-        column.view().present().words().for_each(|(block, _)| values.extend(column.joined(block)));
-        state.column(id, &values).expect("it has left a trace").serialize(serializer)
-    }
-}
-
-/// Collects a section for each type that has any state.
-pub struct Saver<'a, 'w> {
-    state: Canonical<'w>,
-    sections: &'a mut Vec<(String, Box<dyn Value + 'w>)>,
-}
-
-impl<'w> Saver<'_, 'w> {
-    fn add(&mut self, list: List, name: &str, section: impl Serialize + 'w) {
-        self.sections.push((list.key(name), Box::new(section)));
-    }
-}
-
-impl<T> Lends<T> for Saver<'_, '_> {}
-
-impl<T: Writable + Sync + 'static> Visitor<T> for Saver<'_, '_> {
-    fn component(&mut self, id: usize)
-    where
-        T: Component,
-    {
-        let name = self.state.world.catalog.components[id].stable_name;
-        if const { T::__SPLIT.is_some() } {
-            let has_values = self.state.world.storage.view(id).present().first().is_some();
-            if has_values || self.state.column::<T>(id, &[]).is_some() {
-                self.add(List::Component, name, Joined::<T>(self.state, id, PhantomData));
-            }
-        } else if let Some(column) = self.state.column::<T>(id, &[]) {
-            self.add(List::Component, name, column);
-        }
-    }
-
-    fn resource(&mut self, id: usize) {
-        let resource = self.state.resource::<T>(id);
-        self.add(List::Resource, self.state.world.catalog.resources[id].stable_name, resource);
-    }
-
-    fn event(&mut self, id: usize) {
-        let events = self.state.events::<T>(id);
-        if !events.readers.is_empty() {
-            self.add(List::Event, self.state.world.catalog.events[id].stable_name, events);
-        }
-    }
-
-    fn relation(&mut self, id: usize) {
-        let relation = self.state.relation::<T>(id);
-        if !(relation.edges.is_empty() && relation.added.readers.is_empty() && relation.removed.readers.is_empty()) {
-            self.add(List::Relation, self.state.world.catalog.relations[id].stable_name, relation);
-        }
-    }
-
-    fn local(&mut self, at: LocalSlot) {
-        self.add(List::Local, self.state.names.local(at), self.state.world.local::<T>(at));
     }
 }

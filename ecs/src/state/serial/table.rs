@@ -1,0 +1,124 @@
+//! How to get at the values of each type of a world, for checksums, diffs and saves.
+//!
+//! The functions here are compiled for every listed type, and again whenever a type is added. So each only
+//! gives a value its type back, and all logic is with those who walk the table.
+
+use super::bounds::Writable;
+use super::digest::Stop;
+use super::value::{Out, Value};
+use crate::component::{Component, ValueRef};
+use crate::entity::Entity;
+use crate::store::{Lends, LocalSlot, Visit, Visitor, WorldState, visit};
+use crate::stream::ErasedStream;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use serde::Serialize;
+
+/// One listed type with its id, or one `Local`.
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    Component(usize, &'static dyn ShowComponent),
+    Resource(usize, fn(&WorldState, usize) -> &dyn Value),
+    /// With the event at a position of its queue.
+    Event(usize, fn(&ErasedStream, usize) -> &dyn Value),
+    Relation(usize, &'static dyn ShowRelation),
+    Local(LocalSlot, fn(&WorldState, LocalSlot) -> &dyn Value),
+}
+
+pub(super) trait ShowComponent {
+    /// Writes the value at an index of column `id`, which must have one. A split value has no place to lend.
+    fn write(&self, world: &WorldState, id: usize, index: usize, out: &mut Out<'_, '_>) -> Result<(), Stop>;
+
+    /// The copy that a subscriber keeps.
+    fn copy<'a>(&self, copy: ValueRef<'a>) -> &'a dyn Value;
+
+    /// The removal at a position of the log's queue.
+    fn removal<'a>(&self, log: &'a ErasedStream, at: usize) -> (Entity, Option<&'a dyn Value>);
+}
+
+/// Source, target and payload.
+pub(super) type Edge<'a> = (Entity, Entity, &'a dyn Value);
+
+pub(super) trait ShowRelation {
+    /// The edges of relation `id`, oldest first.
+    fn edges<'a>(&self, world: &'a WorldState, id: usize) -> Vec<Edge<'a>>;
+
+    /// The removed edge at a position of the log's queue.
+    fn removal<'a>(&self, log: &'a ErasedStream, at: usize) -> Edge<'a>;
+}
+
+/// Implements the traits of the tables for a `T`.
+pub(super) struct Of<T>(pub(super) PhantomData<fn() -> T>);
+
+impl<T: Component + Serialize> ShowComponent for Of<T> {
+    fn write(&self, world: &WorldState, id: usize, index: usize, out: &mut Out<'_, '_>) -> Result<(), Stop> {
+        world.storage.column::<T>(id).lend(index, |value| value.write(out)).expect("the value is present")
+    }
+
+    fn copy<'a>(&self, copy: ValueRef<'a>) -> &'a dyn Value {
+        copy.typed::<T>()
+    }
+
+    fn removal<'a>(&self, log: &'a ErasedStream, at: usize) -> (Entity, Option<&'a dyn Value>) {
+        match queued::<(Entity, Option<T>)>(log, at) {
+            (entity, Some(last)) => (*entity, Some(last)),
+            (entity, None) => (*entity, None),
+        }
+    }
+}
+
+impl<T: Serialize + 'static> ShowRelation for Of<T> {
+    fn edges<'a>(&self, world: &'a WorldState, id: usize) -> Vec<Edge<'a>> {
+        let edges = world.edges::<T>(id);
+        let edge = |at: usize| (edges.graph.edges[at].source, edges.graph.edges[at].target, edges.payload(at) as _);
+        edges.by_age().into_iter().map(edge).collect()
+    }
+
+    fn removal<'a>(&self, log: &'a ErasedStream, at: usize) -> Edge<'a> {
+        let (source, target, payload) = queued::<(Entity, Entity, T)>(log, at);
+        (*source, *target, payload)
+    }
+}
+
+/// The item at a position of a stream's queue.
+pub(super) fn queued<E: 'static>(stream: &ErasedStream, at: usize) -> &E {
+    stream.saved().item(at).downcast_ref().expect("the stream has items of this type")
+}
+
+/// The types of a world, in the order of its lists.
+pub struct Table(pub(super) Vec<Entry>);
+
+impl Table {
+    pub(super) fn of<W: Visit<W, Self>>(world: &WorldState) -> Self {
+        let mut table = Self(Vec::with_capacity(world.catalog.components.len()));
+        visit::<W, _>(&mut table, &world.locals);
+        table
+    }
+}
+
+impl<T> Lends<T> for Table {}
+
+impl<T: Writable + Sync + 'static> Visitor<T> for Table {
+    fn component(&mut self, id: usize)
+    where
+        T: Component,
+    {
+        self.0.push(Entry::Component(id, &Of::<T>(PhantomData)));
+    }
+
+    fn resource(&mut self, id: usize) {
+        self.0.push(Entry::Resource(id, |world, id| world.resources[id].value().get::<T>()));
+    }
+
+    fn event(&mut self, id: usize) {
+        self.0.push(Entry::Event(id, |stream, at| queued::<T>(stream, at)));
+    }
+
+    fn relation(&mut self, id: usize) {
+        self.0.push(Entry::Relation(id, &Of::<T>(PhantomData)));
+    }
+
+    fn local(&mut self, at: LocalSlot) {
+        self.0.push(Entry::Local(at, |world, at| world.local::<T>(at)));
+    }
+}
