@@ -3,16 +3,17 @@
 #![forbid(unsafe_code)]
 
 pub use crate::base::width::{Loops, compiled_for};
-pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
+pub use crate::component::{Field, FieldAt, Formed, Origin, Several, Single, Split, Tracking};
 pub use crate::query::{HasData, HasFilter};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
-pub use crate::storage::LayoutInfo;
+pub use crate::storage::{IndexListing, LayoutInfo};
 pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
 };
 pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requirement, Sink, Store, confirm};
 pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
+pub use crate::system::{hashed_index, ordered_index};
 /// A dependency of the user's may have this name.
 pub use core;
 pub use ecs_macros::{field, module, schedule, world};

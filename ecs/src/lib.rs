@@ -82,7 +82,7 @@ pub use crate as __ecs;
 
 pub use base::width::VectorWidth;
 pub use change::Mut;
-pub use component::{Component, Stamped, Tracked, Versioned};
+pub use component::{Component, Indexable, Stamped, Tracked, Versioned};
 pub use entity::{Entity, Error};
 pub use query::{Added, Changed, Chunks, Copied, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
 pub use query::{ReadOnlyData, With, Without};
@@ -95,8 +95,9 @@ pub use state::serial::{ordered, unordered};
 pub use state::{Rollback, Snapshot, Transient};
 pub use storage::Members;
 pub use store::{Bundle, Hook, Res, ResMut, SkippedCommand};
-pub use store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
+pub use store::{Has, HasEvent, HasExternal, HasGroup, HasIndex, HasRelation, HasResource, HasSector};
 pub use stream::{Drain, EventReader, EventWriter, Removed};
+pub use system::Index;
 pub use system::{Commands, Ctx, History, Local, Spawner, event_pending, every, resource_changed};
 pub use world::{ChildOf, ComponentMemory, Group, GroupMut, Hierarchy, MemoryReport, Pinned, Sector, SectorMut, World};
 #[cfg(feature = "std")]

@@ -51,10 +51,11 @@ macro_rules! schedule {
 ///
 /// | Key | Entries | Attributes of an entry, besides `#[cfg]` |
 /// |---|---|---|
-/// | `components` | components | `name("..")`, `limit(n)` for `Removed`, `on_add(f)`, `on_replace(f)`, `on_remove(f)` |
+/// | `components` | components | `name("..")`, `limit(n)` for `Removed`, `on_add(f)`, `on_replace(f)`, `on_remove(f)`, `inert` |
 /// | `resources` | `R`, which starts as its default, or `R = expression` | `name("..")` |
 /// | `events` | any `Send + Sync` types | `name("..")`, `limit(n)`, `external` |
-/// | `relations` | relations | `name("..")`, `limit(n)` for the edge logs |
+/// | `relations` | relations | `name("..")`, `limit(n)` for the edge logs, `inert` |
+/// | `indexes` | listed components, or their tracked fields as `field!(T.x)` | `ordered` |
 /// | `groups`, `sectors` | tuples of listed components | |
 /// | `include` | modules | |
 /// | `schedules` | schedules | |

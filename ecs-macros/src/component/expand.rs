@@ -4,7 +4,7 @@ use super::Derived;
 use super::parse::Options;
 use crate::lints::generated;
 use crate::scope::Scope;
-use crate::util::{at, is, mentions, spelling};
+use crate::util::{at, mentions, spelling};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -43,6 +43,7 @@ pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
         let body = quote!(type Numbers = #numbers; const NUMBERS: #numbers = #numbers { #(#names: #parts),* };);
         output.extend(quote!(pub struct #numbers { #(#visibilities #names: #core::primitive::usize),* }));
         output.extend(implement(quote!(#private::TrackedFields), body));
+        output.extend(super::field::lenders(&scope, input, &ty, &generics, tracked));
     }
 
     let world = scope.name("__W");
@@ -109,19 +110,12 @@ fn pieces(scope: &Scope, input: &DeriveInput) -> TokenStream {
 
 fn comparison(scope: &Scope, input: &DeriveInput, options: &Options) -> TokenStream {
     let (core, name, other, part) = (&scope.core, &input.ident, scope.variable("other"), scope.variable("part"));
-    let is_packed = input.attrs.iter().any(|it| is(it.path(), "repr") && mentions(it, &parse_quote!(packed)));
     let whole =
         options.compare.then(|| quote_spanned!(at(name)=> 0 => <Self as #core::cmp::PartialEq>::eq(self, #other),));
     let arms = options.tracked.iter().zip(1_usize..).map(|((member, _), number)| {
-        let (span, member) = (at(member), super::member(member));
-        // A packed field cannot be borrowed, and need not be `Copy`, so it is moved out of a clone.
-        let [ours, theirs] = [quote_spanned!(span=> self), quote!(#other)].map(|value| {
-            if is_packed {
-                quote_spanned!(span=> &{ #core::clone::Clone::clone(#value).#member })
-            } else {
-                quote_spanned!(span=> &#value.#member)
-            }
-        });
+        let span = at(member);
+        let [ours, theirs] =
+            [quote_spanned!(span=> self), quote!(#other)].map(|it| super::field::borrow(scope, input, &it, member));
         quote_spanned!(span=> #number => #core::cmp::PartialEq::eq(#ours, #theirs),)
     });
     quote_spanned! {at(name)=>

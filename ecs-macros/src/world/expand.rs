@@ -58,7 +58,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
         // The observers, those of modules first.
         generator.refuse(&generator.list(List::Observers)),
         // The indexes.
-        generator.refuse(&generator.list(List::Indexes)),
+        generator.indexes(&generator.list(List::Indexes)),
     ];
     let mut parts = declaration.visited(ecs);
     parts.extend(declaration.modules(scope).into_iter().map(|module| module.list));
@@ -137,6 +137,7 @@ impl Generator<'_> {
             }
             #(unsafe impl<#t> #ecs::#has<#t> for #any { const ID: #core::primitive::usize = 0; })*
             unsafe impl<#t> #ecs::HasExternal<#t> for #any {}
+            unsafe impl<#t: #ecs::Tracked> #ecs::HasIndex<#t> for #any { const LISTING: #private::IndexListing = #private::IndexListing::NONE; }
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod entries;
 mod expand;
+mod indexes;
 mod lists;
 mod module;
 mod parse;

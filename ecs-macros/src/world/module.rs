@@ -24,7 +24,7 @@ fn bound(ecs: &TokenStream, list: List, Entry { ty, flag, .. }: &Entry) -> Optio
 
         List::Observers => None,
 
-        List::Indexes => None,
+        List::Indexes => Some(quote!(#ecs::HasIndex<#ty>)),
     }
 }
 

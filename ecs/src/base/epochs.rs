@@ -25,6 +25,8 @@ struct Table {
     pages: Vec<u64>,
     /// As many as `pages`.
     blocks: Vec<[u64; 64]>,
+    /// The epoch of the table as a whole.
+    latest: u64,
 }
 
 impl Table {
@@ -39,6 +41,7 @@ impl Table {
             return;
         }
         let epoch = next_epoch();
+        self.latest = epoch;
         self.pages.resize(self.touched.len(), 0);
         self.blocks.resize(self.touched.len(), [0; 64]);
         for (page, word) in self.touched.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
@@ -54,6 +57,7 @@ impl Table {
     fn adopt(&mut self, source: &Self) {
         let pages = source.pages.len();
         self.cover(pages);
+        self.latest = source.latest;
         self.touched[pages..].fill(u64::MAX);
         self.pages.resize(pages, 0);
         self.blocks.resize(pages, [0; 64]);
@@ -75,6 +79,14 @@ pub(crate) struct Epochs(SpinLock<Table>);
 
 /// The epochs of a table, and a number of blocks past which it holds nothing.
 pub(crate) type Dated<'a> = (&'a Epochs, usize);
+
+/// A number that only equal tables share.
+#[cfg(feature = "serde")]
+pub(crate) fn latest((epochs, blocks): Dated<'_>) -> u64 {
+    let mut table = epochs.0.lock();
+    table.seal(blocks.div_ceil(64).max(1));
+    table.latest
+}
 
 impl Epochs {
     /// False if a touch does nothing.

@@ -30,5 +30,4 @@ impl<T> Turns<T> {
 }
 
 /// A value that is worked out when it is first needed, by code that is not the user's.
-#[cfg(feature = "serde")]
 pub(crate) type Lazy<T> = spin::once::Once<T, Relax>;

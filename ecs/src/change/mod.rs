@@ -1,12 +1,18 @@
 //! Change detection: a column's marks, and all that subscribes to them.
 
+mod follower;
 mod guard;
+mod index;
 mod previous;
 mod subscriber;
 mod tracker;
 mod versions;
 
+pub use follower::Derived;
+pub(crate) use follower::{Follower, Followers};
 pub use guard::Mut;
+pub(crate) use index::IndexTable;
+pub use index::{Hashable, Sortable};
 pub(crate) use previous::PreviousValues;
 pub(crate) use subscriber::ChangeSubscriber;
 pub use subscriber::{Role, Watch};

@@ -7,7 +7,7 @@
 #![forbid(unsafe_code)]
 
 use super::subscriber::SystemId;
-use super::{ChangeSubscriber, PreviousValues, Role, Values, VersionTable, Watch};
+use super::{ChangeSubscriber, Followers, PreviousValues, Role, Values, VersionTable, Watch};
 use crate::base::bits::Marks;
 use crate::base::cell::SystemCell;
 use crate::base::epochs::Epochs;
@@ -36,6 +36,7 @@ pub(crate) struct Tracker {
     pub(crate) versions: Option<Box<VersionTable>>,
     /// Of the values and their presence.
     pub(crate) epochs: Epochs,
+    pub(crate) followers: Followers,
 }
 
 impl Tracker {
@@ -97,11 +98,14 @@ impl Tracker {
         }
     }
 
-    /// Tells the epochs of the marks, which are sharp.
+    /// Tells the epochs and the followers of the marks, which are sharp.
     #[inline]
     fn tell_followers(&mut self) {
         if *self.marks_everything.get_mut() {
-            self.changed.pages().for_each(|(page, blocks)| self.epochs.touch_page(page, blocks));
+            if self.epochs.are_kept() {
+                self.changed.pages().for_each(|(page, blocks)| self.epochs.touch_page(page, blocks));
+            }
+            self.followers.tell(&self.changed);
         }
     }
 
@@ -196,9 +200,9 @@ impl Tracker {
         }
     }
 
-    /// Frees the room past `blocks`, where the column has no value.
+    /// Frees the room past `blocks`, where the column has no value. All followers must be gone.
     pub(crate) fn shrink_to(&mut self, blocks: usize) {
-        self.epochs = Epochs::default();
+        (self.epochs, self.followers) = Default::default();
         self.changed.truncate(blocks);
         self.added.truncate(blocks);
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.pending.truncate(blocks));
@@ -209,7 +213,7 @@ impl Tracker {
     pub(crate) fn bytes(&self) -> usize {
         let own = |it: &ChangeSubscriber| it.pending.bytes() + it.previous.as_ref().map_or(0, PreviousValues::bytes);
         let subscribers: usize = self.subscribers.iter().map(|subscriber| own(subscriber)).sum();
-        let marks = self.changed.bytes() + self.added.bytes();
+        let marks = self.changed.bytes() + self.added.bytes() + self.followers.bytes();
         marks + self.epochs.bytes() + subscribers + self.versions.as_ref().map_or(0, |it| it.bytes())
     }
 }

@@ -14,7 +14,7 @@ pub use info::{ComponentInfo, Place};
 pub use origin::Origin;
 pub use split::{Split, Staged};
 pub(crate) use split::{lend, load, only_if, refuse_split, split_name, store};
-pub use tracked::{Field, Stamped, Tracked, Versioned};
+pub use tracked::{Field, FieldAt, Indexable, Stamped, Tracked, Versioned};
 pub(crate) use value::{OwnedValue, ValueRef, ValueType};
 
 /// `Send + Sync + 'static`, with advice for types that are not.

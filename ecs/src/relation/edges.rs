@@ -8,6 +8,8 @@ use core::any::Any;
 
 /// The operations on [`Edges`] that need not know the payload's type.
 pub(crate) trait AnyEdges: Any + Send + Sync {
+    #[cfg(feature = "serde")]
+    fn graph(&self) -> &Graph;
     fn shrink_to_fit(&mut self);
     fn bytes(&self) -> usize;
 }
@@ -99,6 +101,11 @@ impl<R> Edges<R> {
 }
 
 impl<R: Send + Sync + 'static> AnyEdges for Edges<R> {
+    #[cfg(feature = "serde")]
+    fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     fn shrink_to_fit(&mut self) {
         let (mut kept, positions) = (Self::default(), self.by_age());
         for &at in &positions {

@@ -50,6 +50,7 @@ impl Storage {
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
+        self.drop_followers();
         let mut most_blocks = 0;
         for id in 0..self.columns.len() {
             let used: alloc::vec::Vec<usize> = self.used_blocks(id).collect();
@@ -82,14 +83,18 @@ impl Storage {
             }
         };
         let values = column.present.bytes() + column.blocks.bytes() + column.packed.bytes() + shared;
+        let indexes = self.index_bytes(id);
         self.view(id).settle();
         let _turn = column.tracker.turn();
         let tracking = column.tracker.bytes() + column.log.as_ref().map_or(0, |log| log.bytes());
-        (slots + self.used_blocks(id).count() * 64, values + tracking)
+        (slots + self.used_blocks(id).count() * 64, values + tracking + indexes)
     }
 
     /// The size of the tables that belong to no single column.
     pub(crate) fn shared_bytes(&self) -> usize {
-        self.columns_by_block.capacity() * 8 + size_of_val(&*self.columns)
+        let tables = self.columns_by_block.capacity() * 8 + size_of_val(&*self.columns);
+        #[cfg(feature = "serde")]
+        let tables = tables + self.checksum_memo.take().as_ref().map_or(0, |memo| memo.bytes());
+        tables
     }
 }

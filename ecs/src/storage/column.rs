@@ -261,10 +261,10 @@ impl<'w, T: Component> ColumnRef<'w, T> {
         Some(unsafe { lend(self.address(index)?, index, look) })
     }
 
-    /// The values of a block by ascending index if they are split, and otherwise none.
+    /// The values of `mask` in a block by ascending index if they are split, and otherwise none.
     #[cfg(feature = "serde")]
-    pub(crate) fn joined(self, block: usize) -> impl Iterator<Item = T> {
-        let word = if T::__SPLIT.is_some() { self.0.present().word(block) } else { 0 };
+    pub(crate) fn joined(self, block: usize, mask: u64) -> impl Iterator<Item = T> {
+        let word = if T::__SPLIT.is_some() { self.0.present().word(block) & mask } else { 0 };
         let indices = crate::base::bits::ones(word).map(move |bit| block * 64 + bit);
         // SAFETY: the value is live, and is read as in `get`. A split type is `Copy`.
         indices.filter_map(move |index| Some(unsafe { crate::component::load(self.address(index)?, index) }))
@@ -288,13 +288,13 @@ impl<'w, T: Component> ColumnRef<'w, T> {
         is_full.then(|| unsafe { &*self.0.column.blocks.start(block).cast() })
     }
 
-    /// The values of a block by ascending index, in runs of those that lie side by side. They must not be split.
+    /// The values of `mask` in a block by ascending index, in runs that lie side by side. They must not be split.
     #[inline]
     #[cfg(feature = "serde")]
-    pub(crate) fn runs(self, block: usize) -> impl Iterator<Item = &'w [T]> {
+    pub(crate) fn runs(self, block: usize, mask: u64) -> impl Iterator<Item = &'w [T]> {
         use crate::base::bits::{first_run, run_mask};
         assert!(const { T::__SPLIT.is_none() });
-        let (view, mut word) = (self.0, self.0.present().word(block));
+        let (view, mut word) = (self.0, self.0.present().word(block) & mask);
         core::iter::from_fn(move || {
             let (first, most) = (word != 0).then(|| first_run(word))?;
             let index = block * 64 + first;

@@ -42,6 +42,7 @@ impl StorageCopy<'_> {
         });
         let is_inert = ours.info.inertia.is_inert();
         ours.tracker.copy_from(&theirs.tracker, self.from.view(id).values(), is_inert);
+        ours.tracker.followers.tell_stale(&stale, ours.present.blocks());
         ours.tracker.epochs.finish(stale);
     }
 }

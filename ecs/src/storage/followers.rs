@@ -6,8 +6,11 @@
 #![allow(unsafe_code)]
 
 use super::{ColumnView, Storage};
+use crate::base::bits::{Marks, ones};
+use crate::base::cell::{BacklogCell, Erased};
 use crate::base::epochs::Dated;
-use crate::component::Place;
+use crate::change::{Derived, Follower, IndexTable};
+use crate::component::{Indexable, Place};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 impl<'w> ColumnView<'w> {
@@ -43,6 +46,15 @@ impl<'w> ColumnView<'w> {
         column.tracker.marks_everything.store(true, Release);
     }
 
+    /// Whether the followers of a settled column hear of every change to a value from now on.
+    #[cfg(feature = "serde")]
+    pub(crate) fn follow_if_inert(self) -> bool {
+        if self.column().info.inertia.is_inert() {
+            self.follow();
+        }
+        self.dated().is_some()
+    }
+
     /// The epochs of a settled column, if nothing but a marked write can have changed a value.
     pub(crate) fn dated(self) -> Option<Dated<'w>> {
         let column = self.column();
@@ -53,6 +65,7 @@ impl<'w> ColumnView<'w> {
             let _turn = column.tracker.turn();
             if column.is_exposed.swap(self.storage.sectors[id as usize].has_pins(), Relaxed) {
                 column.tracker.epochs.touch_all();
+                column.tracker.followers.tell_of_pins();
             }
         }
         Some((&column.tracker.epochs, column.present.summarized_blocks()))
@@ -75,5 +88,82 @@ impl Storage {
         if other.columns[id].info.inertia.is_inert() && other.columns[id].tracker.marks_everything.load(Acquire) {
             self.view(id).follow();
         }
+    }
+}
+
+/// An entry of a world's `indexes`.
+#[derive(Clone, Copy)]
+pub struct IndexListing {
+    /// Its position.
+    pub id: usize,
+    /// How many entries there are.
+    pub count: usize,
+    /// Makes its table.
+    pub new: fn() -> Erased<dyn Derived>,
+}
+
+impl IndexListing {
+    /// The entry of a stand-in world, which nothing reads.
+    pub const NONE: Self = Self { id: 0, count: 0, new: IndexTable::<()>::hashed };
+}
+
+#[derive(Default)]
+pub(super) struct FollowingIndex {
+    follower: Follower,
+    /// With the id of its column, once it has been read.
+    table: Option<(usize, Erased<dyn Derived>)>,
+}
+
+#[cfg(feature = "serde")]
+pub(super) type Memo = crate::base::lock::Turns<Option<Erased<dyn Derived>>>;
+
+pub(super) type IndexCell = BacklogCell<FollowingIndex>;
+
+impl Storage {
+    /// An index of column `id`, which it first brings up to date. A listing always comes with the same column.
+    pub(crate) fn index<T: Indexable>(&self, id: usize, listing: IndexListing) -> &IndexTable<T::Value> {
+        let column = self.column::<T::Component>(id);
+        let cell = self.index_cell(column.view(), listing);
+        let followers = &column.view().column().tracker.followers;
+        let catch_up = |FollowingIndex { follower, table }: &mut FollowingIndex| {
+            let table = table.get_or_insert_with(|| (id, (listing.new)())).1.get_mut::<IndexTable<T::Value>>();
+            follower.look(followers, |changed| {
+                if changed.is_none() {
+                    table.clear();
+                }
+                for (block, word) in changed.map_or(column.view().present(), Marks::summarized).words() {
+                    for index in ones(word).map(|bit| block * 64 + bit) {
+                        let set = column.lend(index, |it| T::__lend(it, |value| table.set(index, value)));
+                        set.unwrap_or_else(|| table.remove(index));
+                    }
+                }
+            });
+        };
+        // SAFETY: the column is settled, and gets no new mark while an index of it is in use, since that counts as a
+        // read of all its values. So the first to come here leaves no backlog, or panics before anybody has the table.
+        unsafe { cell.catch_up(true, |it| it.follower.is_behind(followers), catch_up) };
+        cell.table.as_ref().expect("a look makes the table").1.get()
+    }
+
+    fn index_cell(&self, column: ColumnView<'_>, IndexListing { id, count, .. }: IndexListing) -> &IndexCell {
+        column.follow();
+        column.settle();
+        &self.indexes.call_once(|| (0..count).map(|_| BacklogCell::new(FollowingIndex::default())).collect())[id]
+    }
+
+    /// Frees the indexes and what checksums keep, which are built anew when they are next needed.
+    pub(super) fn drop_followers(&mut self) {
+        #[cfg(feature = "serde")]
+        drop(core::mem::take(&mut self.checksum_memo));
+        drop(core::mem::take(&mut self.indexes));
+    }
+
+    /// The memory of the indexes of a column.
+    pub(super) fn index_bytes(&self, id: usize) -> usize {
+        let bytes = |cell: &IndexCell| {
+            let _turn = cell.turn();
+            cell.table.as_ref().filter(|it| it.0 == id).map_or(0, |it| it.1.bytes() + cell.follower.bytes())
+        };
+        self.indexes.get().into_iter().flatten().map(bytes).sum()
     }
 }

@@ -19,6 +19,7 @@ mod write;
 pub(crate) use column::{Column, ColumnValues};
 pub use column::{ColumnRef, ColumnView};
 pub(crate) use copy::StorageCopy;
+pub use followers::IndexListing;
 pub(crate) use group::GroupTable;
 pub use layout::LayoutInfo;
 pub(crate) use layout::{Layouts, Site, place};
@@ -29,11 +30,13 @@ pub(crate) use sector::SectorTable;
 pub use span::{Span, SpanEntities};
 pub(crate) use write::{ColumnMut, Inserted};
 
+use crate::base::lock::Lazy;
 use crate::change::{Role, Watch};
 use crate::stream::ErasedStream;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
+use followers::IndexCell;
 
 /// The row of an entity that has none.
 const NO_ROW: u32 = u32::MAX;
@@ -46,6 +49,11 @@ pub(crate) struct Storage {
     /// For each block of entities, `stride` words with a bit for each column that has a value there.
     columns_by_block: Vec<u64>,
     stride: usize,
+    /// Made when the first is read.
+    indexes: Lazy<Box<[IndexCell]>>,
+    /// What the last checksum has left for the next.
+    #[cfg(feature = "serde")]
+    pub(crate) checksum_memo: followers::Memo,
     layouts: Layouts,
     /// The type of the world, which stands for `layouts`.
     world: TypeId,
@@ -60,6 +68,9 @@ impl Storage {
             sectors: sectors.iter().map(|sector| SectorTable::new(sector.columns, sector.record(components))).collect(),
             columns_by_block: Vec::new(),
             stride: layouts.stride(),
+            indexes: Lazy::new(),
+            #[cfg(feature = "serde")]
+            checksum_memo: Default::default(),
             layouts,
             world,
         }

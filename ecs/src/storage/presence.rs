@@ -98,7 +98,6 @@ impl Storage {
         if self.columns[id].present.word(block) != 0 {
             // SAFETY: the column was just seen to have a value in the block.
             unsafe { self.vacate(id, block, mask) };
-            self.columns[id].tracker.mark_removed(block, mask);
         }
     }
 
@@ -226,6 +225,7 @@ impl Storage {
         for column in &mut self.columns {
             column.stale = None;
             column.tracker.epochs.touch_all();
+            column.tracker.followers.reset();
         }
     }
 

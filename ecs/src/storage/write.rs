@@ -1,8 +1,8 @@
 //! The one way from a write to those who follow changes.
 //!
 //! Whoever writes calls [`ColumnView::begin_writing`], and then [`ColumnView::mark`] for what it wrote or hands out
-//! a [`Mut`] that does so. Filters, versions, deltas, epochs and indexes get those marks from the column's tracker, and from nowhere
-//! else. With the storage to oneself, [`ColumnMut`] does all this.
+//! a [`Mut`] that does so. Filters, versions, deltas, epochs and indexes get those marks from the column's tracker, and
+//! from nowhere else. With the storage to oneself, [`ColumnMut`] does all this.
 
 #![allow(unsafe_code)]
 

@@ -21,7 +21,7 @@ pub enum Kind {
     Without,
     /// Filters by changes to a component.
     Subscribe(Watch),
-    /// Reads the versions and stamps of a component.
+    /// Reads the versions and stamps of a component, or an index of it.
     History,
     /// Reads a resource.
     ReadResource,

@@ -3,7 +3,9 @@
 #![allow(unsafe_code)]
 
 use super::{Catalog, Store};
+use crate::component::Tracked;
 use crate::relation::{Incoming, Outgoing};
+use crate::storage::IndexListing;
 
 /// A type that `world!` declared.
 ///
@@ -142,4 +144,29 @@ pub unsafe trait HasGroup<M>: Declared {
 pub unsafe trait HasSector<M>: Declared {
     #[doc(hidden)]
     const ID: usize;
+}
+
+/// A world that lists `T` under `indexes`. Use it as a bound in code that is generic over the world.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component, Clone, PartialEq, Eq, Hash)] struct Name(&'static str);
+/// fn find<T: ecs::Indexable, W: ecs::HasIndex<T>>(world: &W, value: &T::Value) -> Option<Entity> {
+///     world.index::<T>().get(value).next()
+/// }
+/// # world! { struct Game { components: [Name], indexes: [Name] } } let mut game = Game::default();
+/// let hero = game.spawn(Name("Ada"));
+/// assert_eq!(find::<Name, _>(&game, &Name("Ada")), Some(hero));
+/// ```
+///
+/// # Safety
+/// Only `world!` implements this.
+#[diagnostic::on_unimplemented(
+    message = "the world `{Self}` has no index of `{T}`",
+    label = "needs an index of `{T}`",
+    note = "add it to `indexes: [..]` in the `world!`, or include a module that lists it",
+    note = "if `{Self}` is a type parameter, add the bound `{Self}: HasIndex<{T}>`"
+)]
+pub unsafe trait HasIndex<T: Tracked>: Has<T::Component> {
+    #[doc(hidden)]
+    const LISTING: IndexListing;
 }

@@ -33,6 +33,7 @@ pub use catalog::{RelationInfo, Requirement, ResourceInfo};
 pub(crate) use commands::{Command, CommandName};
 pub use commands::{CommandBuffer, SkippedCommand};
 pub(crate) use conflicts::{Clash, check_query, check_uses, clash, parts_tiles};
+pub use declared::HasIndex;
 pub use declared::{Declared, Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 pub(crate) use edges::Marker;
 pub use hook::{Hook, Hooks};

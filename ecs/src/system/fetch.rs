@@ -2,14 +2,16 @@
 
 #![allow(unsafe_code)]
 
+use super::index::Index;
 use super::values::{HeldRes, HeldResMut};
 use super::{Commands, Ctx, History, Local, Param, Spawner};
 use crate::base::cell::{Erased, Unshared};
 use crate::base::tuples::for_tuples;
-use crate::component::{Component, Tracked};
+use crate::component::{Component, Indexable, Tracked};
 use crate::entity::{Entities, Entity};
 use crate::query::{Fetch, HasData, HasFilter, Query, QueryData, QueryFilter, wrong_slot};
 use crate::relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
+use crate::store::HasIndex;
 use crate::store::{
     Access, BundleInfo, Declared, Has, HasEvent, HasRelation, HasResource, Kind, Res, ResMut, Slot, StreamId,
 };
@@ -63,6 +65,9 @@ has_param! {
         unsafe { fetch.store.view::<T::Component>().hand_out(fetch.shared) };
         History::new(fetch.store)
     };
+
+    [W: HasIndex<T>, T: Indexable] Index<'p, T>:
+        Access::One(Kind::History, <W as Has<T::Component>>::ID), |fetch, _| Index::new(fetch.store);
 
     [W: HasResource<R>, R: 'static] Res<'p, R>: Access::One(Kind::ReadResource, <W as HasResource<R>>::ID), |fetch, _| {
         HeldRes::new(fetch.store.resource(), fetch.store.state().resources[W::ID].version(), seen(fetch))

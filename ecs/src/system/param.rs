@@ -112,8 +112,8 @@ macro_rules! copied_param {
             }
         }
 
-        impl<T> Repeatable for $name<'_, T> {}
-        impl<T> Shareable for $name<'_, T> {}
+        impl<T: $bound> Repeatable for $name<'_, T> {}
+        impl<T: $bound> Shareable for $name<'_, T> {}
     };
 }
 pub(super) use copied_param;

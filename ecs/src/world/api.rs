@@ -3,7 +3,7 @@
 use super::{Group, GroupMut, MemoryReport, Sector, SectorMut};
 use crate::base::width::{VectorWidth, Width};
 use crate::change::Mut;
-use crate::component::{Component, Stamped, Tracked, Versioned, refuse_split, split_name};
+use crate::component::{Component, Indexable, Stamped, Tracked, Versioned, refuse_split, split_name};
 use crate::entity::{Entity, Error, Partition};
 use crate::query::{HasData, HasFilter, Query, QueryData, ReadOnlyData, Stateless};
 use crate::relation::{Relation, Relations};
@@ -13,9 +13,9 @@ use crate::state::serial::{self, Checksum, Delta, DeltaReader, Difference, LoadE
 use crate::state::{Rollback, Snapshot};
 use crate::storage::Members;
 use crate::store::{Bundle, BundleInfo, Declared, ResMut, SkippedCommand, Store, WorldState};
-use crate::store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
+use crate::store::{Has, HasEvent, HasExternal, HasGroup, HasIndex, HasRelation, HasResource, HasSector};
 use crate::stream::Drain;
-use crate::system::History;
+use crate::system::{History, Index};
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
@@ -542,6 +542,26 @@ pub trait World: Declared {
         Self: Has<T::Component>,
     {
         History::<T>::new(Store::of(self)).stamp(entity)
+    }
+
+    /// Finds entities by their value of `T`, which the world lists under `indexes`. It first catches up with the
+    /// changes since it was last read.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, Clone, PartialEq, Eq, Hash)] struct Cell(u32);
+    /// world! { struct Game { components: [Cell], indexes: [Cell] } }
+    /// let mut game = Game::default();
+    /// let scout = game.spawn(Cell(3));
+    /// game.set(scout, Cell(4)).unwrap();
+    /// assert!(game.index::<Cell>().get(&Cell(4)).eq([scout]));
+    /// ```
+    #[must_use]
+    fn index<T: Indexable>(&self) -> Index<'_, T>
+    where
+        Self: HasIndex<T>,
+    {
+        Index::new(Store::of(self))
     }
 
     /// A copy of the whole state, to [`restore`](Self::restore) later.

@@ -3,12 +3,13 @@
 #[cfg(feature = "std")]
 use super::{CommandSender, SharedWorld};
 use super::{Group, GroupMut, Pinned, Sector, SectorMut};
+use crate::component::Indexable;
 use crate::query::{Chunks, EntityChunk, Query, QueryData, QueryFilter, QueryIter};
 use crate::relation::{AddedEdges, Relations, RemovedEdges};
 use crate::storage::Members;
 use crate::store::Hook;
 use crate::stream::{Drain, EventReader, EventWriter, Removed};
-use crate::system::{Commands, History, Spawner};
+use crate::system::{Commands, History, Index, Spawner};
 use core::fmt;
 
 macro_rules! opaque {
@@ -25,6 +26,7 @@ macro_rules! opaque {
 opaque!([D: QueryData, F: QueryFilter] ['_, D, F]: Query QueryIter Chunks);
 opaque!([T] ['_, T]: Commands Spawner Hook History EventReader EventWriter Removed Drain);
 opaque!([T] ['_, T]: Relations AddedEdges RemovedEdges Group GroupMut Sector SectorMut);
+opaque!([T: Indexable] ['_, T]: Index);
 opaque!([] ['_]: EntityChunk);
 opaque!([M: Members] [M]: Pinned);
 #[cfg(feature = "std")]

@@ -51,11 +51,19 @@ impl Marks {
         self.0.indices()
     }
 
-    /// Each page of 64 blocks that may have a mark, with a bit for each such block.
+    /// Each page of 64 blocks that may have a mark, with a bit for each block that has.
     #[inline]
     pub(crate) fn pages(&self) -> impl Iterator<Item = (usize, u64)> {
         let pages = (0..self.0.tops()).flat_map(|top| ones(self.0.top[top].0.get()).map(move |bit| top * 64 + bit));
-        pages.map_while(|page| Some((page, self.0.middle.get(page)?.0.get())))
+        pages.map_while(|page| {
+            // A loop that hands out a `Mut` starts every block that it visits.
+            let (started, leaves) = (self.0.middle.get(page)?.0.get(), &self.0.leaves[page * 64..]);
+            let marked = match started.count_ones() {
+                ..16 => ones(started).fold(0, |bits, at| bits | u64::from(leaves[at].0.get() != 0) << at),
+                _ => started & non_zero(&leaves[..leaves.len().min(64)]),
+            };
+            Some((page, marked))
+        })
     }
 
     /// How many blocks there is room for.

@@ -134,6 +134,13 @@ impl Bits {
         unlike.map(|offset| from + offset).or((word != 0).then_some(self.blocks()))
     }
 
+    /// Makes a list of the words up to [`Bits::summarized_blocks`].
+    #[cfg(feature = "serde")]
+    pub(crate) fn copy_words(&self, list: &mut Vec<u64>) {
+        list.clear();
+        list.extend(self.leaves[..self.summarized_blocks()].iter().map(|word| word.0.get()));
+    }
+
     pub(crate) fn first(&self) -> Option<usize> {
         for top in 0..self.tops() {
             for middle in ones(self.level(Level::Top, top)).map(|bit| top * 64 + bit) {

@@ -3,7 +3,7 @@
 
 use super::names::{Names, Subject};
 use super::record::{Group, History, Last, Name, Relation, Unread, Vacant};
-use super::table::{ShowComponent, ShowRelation, queued};
+use super::table::{Edge, ShowComponent, ShowRelation, queued};
 use super::value::{Hole, Value, Values};
 use crate::base::cell::Erased;
 use crate::change::Watch;
@@ -66,9 +66,9 @@ impl<'a> Canonical<'a> {
     /// The non-zero words of the set that a subscriber would see if its system ran now.
     pub(super) fn pending(self, id: usize, position: usize) -> impl Iterator<Item = (usize, u64)> + 'a {
         let view = self.world.storage.view(id);
-        let (tracker, subscriber) = (view.column().tracker(), &view.column().tracker().subscribers[position]);
-        let words = view.present().words().map(move |(block, present)| {
-            let word = present & (subscriber.pending.word(block) | tracker.marks(subscriber.watch).word(block));
+        let subscriber = &view.column().tracker().subscribers[position];
+        let words = subscriber.pending.summarized().words().map(move |(block, pending)| {
+            let word = pending & view.present().word(block);
             (block, word & !subscriber.unchanged(view.values(), block, word))
         });
         words.filter(|&(_, word)| word != 0)
@@ -143,10 +143,21 @@ impl<'a> Canonical<'a> {
     }
 
     pub(super) fn relation(self, id: usize, of: &dyn ShowRelation, values: &mut Values<'a>) -> Relation<'a, Hole> {
+        self.relation_with(of.edges(self.world, id), id, of, values)
+    }
+
+    /// A relation's logs, along with these edges.
+    pub(super) fn relation_with(
+        self,
+        edges: Vec<Edge<'a>>,
+        id: usize,
+        of: &dyn ShowRelation,
+        values: &mut Values<'a>,
+    ) -> Relation<'a, Hole> {
         let log = |side| StreamId::Log(self.world.catalog.marker(id, side));
         let mut edge = |(source, target, payload)| (source, target, values.add(payload));
         Relation {
-            edges: of.edges(self.world, id).into_iter().map(&mut edge).collect(),
+            edges: edges.into_iter().map(&mut edge).collect(),
             added: self.unread(log(Side::Source), |log, at| *queued(log, at)),
             removed: self.unread(log(Side::Target), |log, at| edge(of.removal(log, at))),
         }

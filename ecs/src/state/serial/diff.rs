@@ -7,6 +7,7 @@ use super::scan::{Checksum, Scanned, Section, Sink, refused};
 use super::table::ShowComponent;
 use super::value::{Filled, Hole, Value};
 use crate::base::bits::ones;
+use crate::change::VersionTable;
 use crate::entity::Entity;
 use crate::store::WorldState;
 use alloc::collections::BTreeMap;
@@ -183,9 +184,9 @@ impl Sink for Collector {
         });
     }
 
-    fn table(&mut self, numbers: &[u64], width: usize) {
+    fn table(&mut self, numbers: &[u64], _: usize, of: &VersionTable) {
         let step = Self::step(StatePart::Version, self.zoom);
-        for (at, numbers) in numbers.chunks(step * width).enumerate() {
+        for (at, numbers) in numbers.chunks(step * of.parts()).enumerate() {
             if let Some(last) = numbers.iter().rposition(|&number| number != 0) {
                 self.value_at(at * step, &&numbers[..=last]);
             }

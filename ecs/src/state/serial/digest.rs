@@ -14,6 +14,7 @@ pub(super) fn hash_bytes(bytes: &[u8]) -> u64 {
 }
 
 /// Continues a hash with more bytes.
+#[inline]
 pub(super) fn mix(bytes: &[u8], hash: u64) -> u64 {
     XxHash3_64::oneshot_with_seed(hash, bytes)
 }
@@ -44,6 +45,37 @@ impl ser::Error for Stop {
 
 type Written = Result<(), Stop>;
 
+/// What some values were like.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    /// The fewest and the most bytes that one took.
+    pub(super) shortest: usize,
+    pub(super) longest: usize,
+    /// Whether one showed what a reference leads to, other than a `str`.
+    pub(super) follows_references: bool,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self { shortest: usize::MAX, longest: 0, follows_references: false }
+    }
+}
+
+impl Shape {
+    /// Notes the value that a writer has from `start` on.
+    #[inline(always)]
+    fn note(&mut self, writer: &Writer<'_>, start: usize) {
+        let len = writer.len - start;
+        (self.shortest, self.longest) = (self.shortest.min(len), self.longest.max(len));
+        self.follows_references |= writer.follows_references;
+    }
+}
+
+#[inline(always)]
+fn is_reference(type_name: &str) -> bool {
+    matches!(type_name.as_bytes(), [b'&', rest @ ..] if !matches!(rest, b"str"))
+}
+
 /// Fills a slice. Where its length and the value's shape are constants, only the stores remain.
 pub(super) struct Writer<'a> {
     bytes: &'a mut [u8],
@@ -52,28 +84,37 @@ pub(super) struct Writer<'a> {
     told: Option<bool>,
     /// What fills the holes.
     record: Option<&'a dyn Value>,
+    follows_references: bool,
 }
 
 impl Writer<'_> {
     /// Writes a value to the start of `bytes`, and returns how many that took.
-    pub(super) fn write(bytes: &mut [u8], value: &dyn Value) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0, told: None, record: Some(value) };
+    pub(super) fn write_noting(bytes: &mut [u8], value: &dyn Value, shape: &mut Shape) -> Result<usize, Stop> {
+        let mut writer = Writer { bytes, len: 0, told: None, record: Some(value), follows_references: false };
         value.write(&mut Out::Digest(&mut writer))?;
+        shape.note(&writer, 0);
         Ok(writer.len)
     }
 
-    /// [`Writer::write`] for values that follow each other.
+    /// [`Writer::write_noting`] for values that follow each other.
     #[inline(always)]
-    pub(super) fn write_all<T: Serialize, const N: usize>(bytes: &mut [u8], values: &[T; N]) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0, told: None, record: None };
+    pub(super) fn write_all<T: Serialize, const N: usize>(
+        bytes: &mut [u8],
+        values: &[T; N],
+        shape: &mut Shape,
+    ) -> Result<usize, Stop> {
+        let mut writer = Writer { bytes, len: 0, told: None, record: None, follows_references: false };
         for value in values {
+            let start = writer.len;
             writer.value(value)?;
+            shape.note(&writer, start);
         }
         Ok(writer.len)
     }
 
     #[inline(always)]
     pub(super) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        self.follows_references |= is_reference(core::any::type_name::<T>());
         value.serialize(Typed::<T>(self, PhantomData))
     }
 
@@ -93,8 +134,12 @@ pub(super) struct Scratch(Vec<u8>);
 impl Scratch {
     /// The bytes of a value, or why its `Serialize` failed.
     pub(super) fn encode(&mut self, value: &dyn Value) -> Result<&[u8], String> {
+        self.encode_noting(value, &mut Shape::default())
+    }
+
+    pub(super) fn encode_noting(&mut self, value: &dyn Value, shape: &mut Shape) -> Result<&[u8], String> {
         loop {
-            match Writer::write(&mut self.0, value) {
+            match Writer::write_noting(&mut self.0, value, shape) {
                 Ok(len) => return Ok(&self.0[..len]),
                 Err(Stop::Full) => self.0.resize((self.0.len() * 4).max(1024), 0),
                 Err(Stop::Refused(cause)) => return Err(cause.into()),

@@ -9,6 +9,9 @@ use super::table::{Entry, ShowComponent, ShowRelation, Table};
 use super::unique::check_lists;
 use super::value::{Filled, Value, Values, filled};
 use crate::base::bits::ones;
+use crate::base::epochs::latest;
+use crate::change::VersionTable;
+use crate::component::Inertia;
 use crate::entity::Entities;
 use crate::schedule::Scheduled;
 use crate::store::{Store, Visit, WorldState};
@@ -35,6 +38,12 @@ pub(super) trait Sink {
         true
     }
 
+    /// Whether it needs no data of the open section, having seen the same before. The numbers, mostly epochs, change
+    /// with the section unless a value changes without a write.
+    fn knows<N: IntoIterator<Item = u64>>(&mut self, _: Inertia, _numbers: impl FnOnce() -> N) -> bool {
+        false
+    }
+
     /// Data of the section as a whole.
     fn value(&mut self, value: &dyn Value);
 
@@ -59,14 +68,15 @@ pub(super) trait Sink {
     fn renewed(&mut self, entities: &Entities, blocks: usize, pick: impl Fn(u64) -> u64) {
         for (block, all) in entities.generations.as_chunks::<64>().0.iter().take(blocks).enumerate() {
             let word = pick(entities.alive.word(block));
-            if ones(word).any(|bit| all[bit] != entities.floor) {
+            let has_any = word != 0 && all.iter().fold(0, |bits, generation| bits | (generation ^ entities.floor)) != 0;
+            if has_any && ones(word).any(|bit| all[bit] != entities.floor) {
                 self.generations(block, word, Some(all), entities.floor);
             }
         }
     }
 
-    /// The same number of numbers for each entity index, but for zeros at the end.
-    fn table(&mut self, numbers: &[u64], width: usize);
+    /// The versions or the stamps of column `id`. Zeros at the end must not show.
+    fn table(&mut self, numbers: &[u64], id: usize, of: &VersionTable);
 
     /// The values of a column.
     fn column(&mut self, world: &WorldState, id: usize, of: &dyn ShowComponent);
@@ -126,19 +136,36 @@ struct Scan<'a, S> {
 impl<S: Sink> Scan<'_, S> {
     fn untyped(&mut self) {
         let Self { state, sink } = self;
-        let (world, entities, allocator) = (state.world, &state.world.entities, state.allocator());
+        let (world, entities) = (state.world, &state.world.entities);
         sink.open(StatePart::Tick, "", "");
         sink.value(&world.tick);
 
-        let floor = entities.floor;
         sink.open(StatePart::Entity, "", "");
-        sink.living(entities);
+        if !sink.knows(Inertia::Promised, || [latest(entities.dated())]) {
+            sink.living(entities);
+        }
 
+        sink.open(StatePart::GroupOrder, "", "");
+        let rows = || world.storage.groups().iter().map(|group| latest(group.dated()));
+        if sink.wants(StatePart::GroupOrder, "") && !sink.knows(Inertia::Promised, rows) {
+            state.groups().iter().for_each(|group| sink.value(group));
+        }
+
+        sink.open(StatePart::Allocator, "", "");
+        let own = state.allocator().partition();
+        let ids = || [latest(entities.dated()), world.version_floor, own.start as u64, own.end as u64];
+        if !sink.knows(Inertia::Promised, ids) {
+            self.allocator();
+        }
+    }
+
+    fn allocator(&mut self) {
+        let Self { state, sink } = self;
+        let (world, entities, allocator) = (state.world, &state.world.entities, state.allocator());
         let mut scratch = Scratch::default();
         let kinds = allocator.kinds.iter().map(|kind| scratch.digest(&sorted_names(world, &kind.components)));
         let kinds = kinds.collect::<Result<Vec<u64>, String>>().expect("names can be serialized");
-        sink.open(StatePart::Allocator, "", "");
-        sink.value(&floor);
+        sink.value(&entities.floor);
         // Only where the state differs from the block before, so that empty blocks at the end do not show.
         let mut last = None;
         for block in 0..=allocator.blocks.len() {
@@ -151,19 +178,14 @@ impl<S: Sink> Scan<'_, S> {
         sink.renewed(entities, allocator.used_blocks(), |alive| !alive);
         state.vacant().inspect(|vacant| sink.value(vacant));
         allocator.partition().bounds().inspect(|bounds| sink.value(bounds));
-
-        sink.open(StatePart::GroupOrder, "", "");
-        if sink.wants(StatePart::GroupOrder, "") {
-            state.groups().iter().for_each(|group| sink.value(group));
-        }
     }
 
     fn history(&mut self, id: usize, name: &'static str) {
-        let history = self.state.history(id);
-        for (part, numbers) in [(StatePart::Version, history.versions), (StatePart::Stamp, history.stamps)] {
+        let Some(table) = &self.state.world.storage.columns()[id].tracker().versions else { return };
+        for (part, numbers) in [(StatePart::Version, &table.versions), (StatePart::Stamp, &table.stamps)] {
             if !numbers.is_empty() {
                 self.sink.open(part, name, "");
-                self.sink.table(&numbers, history.parts as usize);
+                self.sink.table(numbers, id, table);
             }
         }
     }
@@ -215,8 +237,12 @@ impl<S: Sink> Scan<'_, S> {
             return;
         }
         let mut values = Values::default();
-        let relation = self.state.relation(id, of, &mut values);
         self.sink.open(StatePart::Edges, name, "");
+        let world = self.state.world;
+        let is_known =
+            self.sink.knows(world.catalog.relations[id].inertia, || [latest(world.relations[id].graph().dated())]);
+        let edges = if is_known { Vec::new() } else { of.edges(world, id) };
+        let relation = self.state.relation_with(edges, id, of, &mut values);
         for &(source, target, payload) in &relation.edges {
             self.sink.value_at(source.slot(), &Filled((target, payload), |_, hole, out| values.get(hole).write(out)));
         }

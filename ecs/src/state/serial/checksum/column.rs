@@ -1,0 +1,190 @@
+//! Hashes the values of a column again where they changed.
+//!
+//! Pieces are cut by byte, so a block that gets more or fewer bytes changes all pieces after it, until other blocks
+//! make up for that.
+
+use super::hashes::Hashes;
+use super::kernel::Source;
+use super::output::Output;
+use crate::base::bits::{Marks, lowest, run_mask};
+use crate::change::Follower;
+use crate::component::Inertia;
+use crate::state::serial::digest::Shape;
+use alloc::vec::Vec;
+use core::mem::{replace, take};
+use core::ops::Range;
+
+/// From this many separate changes on, it pays to keep the summands of pieces.
+const SCATTERED: usize = 16;
+/// For how many passes over all values in a row they are kept nonetheless.
+const PATIENCE: u8 = 2;
+/// How many changes ahead the memory is asked for.
+const LOOKAHEAD: usize = 4;
+
+pub(super) struct ColumnMemo {
+    follower: Follower,
+    known: Known,
+}
+
+/// A column as of the last checksum.
+#[derive(Default)]
+struct Known {
+    /// The entities with a value, by block, and the hash of that set.
+    present: Vec<u64>,
+    set: Option<u64>,
+    /// How many bytes the values take up to the end of each of those blocks.
+    ends: Vec<usize>,
+    /// The bytes of each value, if all have the same and have any.
+    size: Option<usize>,
+    /// Whether some value shows what a reference leads to, which can change without a write.
+    is_volatile: bool,
+    hashes: Hashes,
+    passes_in_a_row: u8,
+    /// The bytes that may differ, each with a block that is not before their start.
+    changes: Vec<(Range<usize>, usize)>,
+}
+
+impl ColumnMemo {
+    pub(super) fn new() -> Self {
+        Self { follower: Follower::minding_pins(), known: Known::default() }
+    }
+
+    /// Gives the open section, which has no bytes yet, the hash of a column that marks everything.
+    pub(super) fn hash(&mut self, out: &mut Output, source: &Source<'_>) {
+        let Self { follower, known } = self;
+        follower.look(&source.view.column().tracker().followers, |changed| {
+            let is_few = |marks: &&Marks| {
+                4 * marks.pages().map(|(_, blocks)| blocks.count_ones() as usize).sum::<usize>() <= known.ends.len()
+            };
+            match changed.filter(is_few).filter(|_| !known.is_volatile) {
+                Some(changed) if known.patch(out, source, changed) => {}
+                _ => known.start_over(out, source),
+            }
+            out.hash = known.hashes.finish(out.width, known.set);
+        });
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let Known { present, ends, hashes, changes, .. } = &self.known;
+        self.follower.bytes() + (present.capacity() + ends.capacity() + 3 * changes.capacity()) * 8 + hashes.bytes()
+    }
+}
+
+/// A word without its `count` lowest bits that are set.
+fn without_lowest(word: u64, count: usize) -> u64 {
+    match count {
+        64.. => 0,
+        _ if word == u64::MAX => word << count,
+        _ => (0..count).fold(word, |rest, _| rest & rest.wrapping_sub(1)),
+    }
+}
+
+impl Known {
+    fn start_of(&self, block: usize) -> usize {
+        block.checked_sub(1).map_or(0, |before| self.ends[before])
+    }
+
+    fn hash_set(&mut self, out: &mut Output, source: &Source<'_>) {
+        out.write_set(source.view.present());
+        self.set = out.hash.take();
+    }
+
+    fn is_volatile(source: &Source<'_>, shape: Shape) -> bool {
+        shape.follows_references && source.view.column().info().inertia != Inertia::Promised
+    }
+
+    fn start_over(&mut self, out: &mut Output, source: &Source<'_>) {
+        self.passes_in_a_row = self.passes_in_a_row.saturating_add(1);
+        self.hashes.summands.take_if(|_| self.passes_in_a_row > PATIENCE);
+        self.hash_set(out, source);
+        source.view.present().copy_words(&mut self.present);
+        self.ends.resize(self.present.len(), 0);
+        (out.ends, out.shape) = (take(&mut self.ends), Shape::default());
+        out.hash_all(&mut self.hashes, |out| source.write_all(out));
+        self.ends = take(&mut out.ends);
+        self.size = Some(out.shape.longest).filter(|&size| size == out.shape.shortest && size > 0);
+        self.is_volatile = Self::is_volatile(source, out.shape);
+    }
+
+    /// False if it must start over after all.
+    fn patch(&mut self, out: &mut Output, source: &Source<'_>, changed: &Marks) -> bool {
+        (self.passes_in_a_row, out.shape) = (0, Shape::default());
+        let len = self.find_changes(out, source, changed);
+        if self.changes.len() >= SCATTERED && self.hashes.summands.is_none() {
+            self.hashes.summands = Some(Vec::new());
+            return false;
+        }
+        let mut hashes = take(&mut self.hashes);
+        let mut changes = self.changes.iter().map(|(bytes, _)| bytes.clone());
+        out.hash_changes(&mut hashes, len, &mut changes, &mut |out, nth, bytes| {
+            self.changes.get(nth + LOOKAHEAD).inspect(|(_, block)| source.view.prefetch_block(*block));
+            self.write(out, source, bytes, self.changes[nth].1);
+        });
+        self.hashes = hashes;
+        let Shape { shortest, longest, .. } = out.shape;
+        self.size.is_none_or(|size| shortest >= size && longest <= size) && !Self::is_volatile(source, out.shape)
+    }
+
+    /// Brings the tables up to date, lists the bytes that may differ, and returns how many bytes there are now.
+    fn find_changes(&mut self, out: &mut Output, source: &Source<'_>, changed: &Marks) -> usize {
+        let present = source.view.present();
+        let blocks = self.ends.len().max(present.summarized_blocks());
+        self.ends.resize(blocks, self.hashes.len);
+        self.present.resize(blocks, 0);
+        self.changes.clear();
+        // The ends from block `unmoved` on have yet to move by `shift`, which wraps.
+        let (mut shift, mut unmoved, mut is_same_set) = (0, 0, true);
+        for (block, marks) in changed.summarized().words().take_while(|&(block, _)| block < blocks) {
+            self.shift(unmoved..block + 1, shift);
+            let (start, word) = (self.start_of(block), present.word(block));
+            let has_same_holders = replace(&mut self.present[block], word) == word;
+            let len = match self.size {
+                Some(size) => word.count_ones() as usize * size,
+                None => out.measure(|out| _ = source.write(out, block..block + 1, word)),
+            };
+            let bytes = match self.size {
+                Some(size) if has_same_holders => {
+                    let up_to = |bit: usize| start + (word & run_mask(0, bit + 1)).count_ones() as usize * size;
+                    up_to(lowest(marks)).saturating_sub(size)..up_to(marks.ilog2() as usize)
+                }
+                _ => start..start + len,
+            };
+            if shift == 0 && self.changes.last().is_none_or(|(last, _)| last.end < bytes.start) {
+                self.changes.push((bytes, block));
+            } else if let Some((last, _)) = self.changes.last_mut() {
+                last.end = if shift == 0 { bytes.end } else { start + len };
+            }
+            shift = shift.wrapping_add(start + len).wrapping_sub(replace(&mut self.ends[block], start + len));
+            (unmoved, is_same_set) = (block + 1, is_same_set && has_same_holders);
+        }
+        self.shift(unmoved..blocks, shift);
+        let len = self.start_of(blocks);
+        self.changes.last_mut().filter(|_| shift != 0).into_iter().for_each(|(last, _)| last.end = len);
+        if !is_same_set {
+            self.hash_set(out, source);
+        }
+        len
+    }
+
+    fn shift(&mut self, blocks: Range<usize>, by: usize) {
+        if by != 0 {
+            self.ends[blocks].iter_mut().for_each(|end| *end = end.wrapping_add(by));
+        }
+    }
+
+    /// Writes the values that have a part in `bytes`, and few others. Their first block is likely to be near `hint`.
+    fn write(&self, out: &mut Output, source: &Source<'_>, bytes: Range<usize>, hint: usize) {
+        let is_before = |end: &usize| *end <= bytes.start;
+        let near = hint.saturating_sub(4)..self.ends.len().min(hint + 4);
+        let is_near = self.start_of(near.start) <= bytes.start && bytes.start < self.ends[near.end - 1];
+        let within = if is_near { near } else { 0..self.ends.len() };
+        let mut block = within.start + self.ends[within].partition_point(is_before);
+        let mut skipped = self.size.map_or(0, |size| (bytes.start - self.start_of(block)) / size);
+        out.passed = self.start_of(block) + skipped * self.size.unwrap_or(0);
+        while out.position() < bytes.end && block < self.ends.len() {
+            let mask = without_lowest(self.present[block], take(&mut skipped));
+            let count = self.size.map_or(64, |size| (bytes.end - out.position()).div_ceil(size));
+            block = source.write(out, block..block + (count / 64).max(1), mask & !without_lowest(mask, count));
+        }
+    }
+}
