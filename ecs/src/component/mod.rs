@@ -2,6 +2,8 @@
 
 mod form;
 mod info;
+#[cfg(feature = "serde")]
+mod list;
 mod origin;
 mod split;
 mod tracked;
@@ -9,6 +11,8 @@ mod value;
 
 pub use form::{Formed, Formless, Several, Single};
 pub use info::{ComponentInfo, Place};
+#[cfg(feature = "serde")]
+pub(crate) use list::ValueList;
 pub use origin::Origin;
 pub use split::{Split, Staged};
 pub(crate) use split::{lend, load, only_if, refuse_split, split_name, store};

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{Component, lend};
+use super::{Component, Storable, lend};
 use crate::base::buffer::{Buffer, copy_value};
 use crate::base::cell::expect_type;
 use core::alloc::Layout;
@@ -51,18 +51,24 @@ impl Source {
 impl ValueType {
     pub(super) const fn of<T: Component>() -> Self {
         // SAFETY: the handles below call these with live values of this type, and `clone` with room for another.
-        let (drop, comparison): (unsafe fn(*mut u8), _) = unsafe {
-            let comparison = Comparison {
+        let comparison = unsafe {
+            Comparison {
                 clone: |from, to| to.cast::<T>().write(from.lend(T::CLONE.unwrap_unchecked())),
                 same_part: |a, b, part| a.lend(|a| b.lend(|b| T::same_part(a, b, part))),
-            };
-            (|value| value.cast::<T>().drop_in_place(), comparison)
+            }
         };
+        Self { comparison: if T::CLONE.is_some() { Some(comparison) } else { None }, ..Self::uncompared::<T>() }
+    }
+
+    /// For values that are only moved and dropped.
+    pub(crate) const fn uncompared<T: Storable>() -> Self {
+        // SAFETY: the handles below call it with a live value of this type.
+        let drop: unsafe fn(*mut u8) = |value| unsafe { value.cast::<T>().drop_in_place() };
         Self {
             id: TypeId::of::<T>(),
             layout: Layout::new::<T>(),
             drop: if core::mem::needs_drop::<T>() { Some(drop) } else { None },
-            comparison: if T::CLONE.is_some() { Some(comparison) } else { None },
+            comparison: None,
         }
     }
 
@@ -121,11 +127,25 @@ impl<'a> ValueRef<'a> {
         Self { source: Source(core::ptr::from_ref(value).cast(), Source::WHOLE), of, borrow: PhantomData }
     }
 
-    pub(crate) fn typed<T: 'static>(self) -> &'a T {
-        expect_type::<T>(self.of.id);
-        assert!(self.source.1 == Source::WHOLE, "a value in a column is read through that");
-        // SAFETY: the value lives for `'a`, and was just found to be a whole `T`.
-        unsafe { &*self.source.0.cast() }
+    /// The value, which must not be split.
+    #[inline]
+    pub(crate) fn typed<T: Component>(self) -> &'a T {
+        assert!(const { T::__SPLIT.is_none() });
+        // SAFETY: the value lives for `'a`, was just found to be a `T`, and is whole wherever it lies.
+        unsafe { &*(self.checked(const { TypeId::of::<T>() }).0 as *const T) }
+    }
+
+    /// Lends `look` the value, or a copy if it is split.
+    #[inline]
+    pub(crate) fn lend<T: Component, R>(self, look: impl FnOnce(&T) -> R) -> R {
+        // SAFETY: the value lives for `'a`, and was just found to be a `T`.
+        unsafe { self.checked(const { TypeId::of::<T>() }).lend(look) }
+    }
+
+    #[inline]
+    fn checked(self, id: TypeId) -> Source {
+        assert!(id == self.of.id, "the value is of this type");
+        self.source
     }
 
     /// Whether a part is equal in both. Part 0 is the whole value, and tracked fields count from 1.

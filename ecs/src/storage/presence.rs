@@ -128,48 +128,75 @@ impl Storage {
     /// The site is of this storage, holds `T`, and has no value at the entity's index.
     #[inline(always)]
     pub(super) unsafe fn put<T: Component>(&mut self, site: Site, entity: Entity, value: T) -> Option<T> {
-        let (id, index) = (site.id, entity.slot());
-        let mut displaced = None;
-        // SAFETY: each arm yields the free slot that `locate` will find for this entity. The bit is set beside
-        // the write, with nothing between that can fail.
+        // SAFETY: the slot is for a `T`, and is filled between the two calls.
         unsafe {
-            let occupy = |storage: &mut Self| {
-                if !storage.columns.get_unchecked_mut(id).present.add_to_occupied(index / 64, bit(index)) {
-                    core::hint::cold_path();
-                    storage.open_blocks(&[id], index / 64, bit(index));
-                }
-            };
-            let slot: *mut T = match site.place {
+            let (slot, is_kept) = self.claim(site, entity, size_of::<T>());
+            let displaced = if is_kept { Some(slot.cast::<T>().read()) } else { None };
+            store(slot.cast(), entity.slot(), value);
+            self.complete(site, entity.slot());
+            displaced
+        }
+    }
+
+    /// The slot for a new value of `size` bytes. With `true`, it holds one that a pin had kept, which is now the caller's.
+    ///
+    /// # Safety
+    /// The site is of this storage, holds values of that size, and has none at the entity's index. The caller fills
+    /// the slot with nothing between that can fail, and then calls [`Storage::complete`].
+    #[inline(always)]
+    pub(super) unsafe fn claim(&mut self, site: Site, entity: Entity, size: usize) -> (*mut u8, bool) {
+        let (id, index) = (site.id, entity.slot());
+        // SAFETY: each arm yields the free slot that `locate` will find for this entity.
+        unsafe {
+            match site.place {
                 Place::Blocks => {
-                    occupy(self);
-                    self.columns.get_unchecked(id).blocks.slot(index, size_of::<T>()).cast()
+                    self.occupy(id, index);
+                    (self.columns.get_unchecked(id).blocks.slot(index, size), false)
                 }
                 Place::Group(group) => {
                     let lacking =
                         |&member: &usize| member != id && !self.columns.get_unchecked(member).present.has(index);
-                    if site.members.iter().any(lacking) {
-                        self.columns.get_unchecked_mut(id).blocks.obtain(index / 64).cast::<T>().add(index % 64)
+                    let slot = if site.members.iter().any(lacking) {
+                        self.columns.get_unchecked_mut(id).blocks.obtain(index / 64).add(index % 64 * size)
                     } else {
-                        self.groups.get_unchecked_mut(group as usize).join(&mut self.columns, site, entity).cast()
-                    }
+                        self.groups.get_unchecked_mut(group as usize).join(&mut self.columns, site, entity)
+                    };
+                    (slot, false)
                 }
                 Place::Sector { id: sector, offset, .. } => {
                     let sector = &mut self.sectors[sector as usize];
-                    let slot = sector.obtain(index).add(offset as usize).cast::<T>();
-                    displaced = sector.pin_state(index).is_some_and(|pin| pin.disown(id)).then(|| slot.read());
-                    slot
+                    let slot = sector.obtain(index).add(offset as usize);
+                    (slot, sector.pin_state(index).is_some_and(|pin| pin.disown(id)))
                 }
-            };
-            store(slot, index, value);
-            if !matches!(site.place, Place::Blocks) {
-                occupy(self);
             }
+        }
+    }
+
+    /// # Safety
+    /// The slot that [`Storage::claim`] gave for this site and index was just filled.
+    #[inline(always)]
+    pub(super) unsafe fn complete(&mut self, site: Site, index: usize) {
+        if !matches!(site.place, Place::Blocks) {
+            // SAFETY: the column exists, and the value is written.
+            unsafe { self.occupy(site.id, index) };
         }
         if let Place::Sector { id: sector, .. } = site.place {
             let is_whole = site.members.iter().all(|&member| self.columns[member].present.has(index));
             self.sectors[sector as usize].set_whole(index, is_whole);
         }
-        displaced
+    }
+
+    /// Sets a presence bit.
+    ///
+    /// # Safety
+    /// Column `id` exists, and its slot for `index` is filled before any use.
+    #[inline(always)]
+    unsafe fn occupy(&mut self, id: usize, index: usize) {
+        // SAFETY: the caller bounds the id.
+        if !unsafe { self.columns.get_unchecked_mut(id).present.add_to_occupied(index / 64, bit(index)) } {
+            core::hint::cold_path();
+            self.open_blocks(&[id], index / 64, bit(index));
+        }
     }
 
     /// Removes a value and returns it, unless a pin takes it over.

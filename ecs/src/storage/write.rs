@@ -166,6 +166,19 @@ impl Storage {
         self.columns[id].tracker.versions.as_mut().expect("the column keeps versions or stamps")
     }
 
+    /// Comes before a write to a value that has a version or a stamp.
+    ///
+    /// # Safety
+    /// The site is of this storage's layouts.
+    #[inline(always)]
+    unsafe fn book_last_write(&mut self, site: Site, index: usize) {
+        // SAFETY: the caller vouches for the site.
+        let view = unsafe { self.view_at(site) };
+        if view.marks().has(index) {
+            self.hand_out(site.id);
+        }
+    }
+
     /// # Panics
     /// If the column holds another type.
     #[inline(always)]
@@ -181,6 +194,57 @@ impl Storage {
     #[inline(always)]
     pub(crate) unsafe fn column_mut_at<T: Component>(&mut self, site: Site) -> ColumnMut<'_, T> {
         ColumnMut { storage: self, site, of: PhantomData }
+    }
+}
+
+/// [`ColumnMut::insert`], compiled once for all components that are not split. Each panics if the column holds another
+/// type, or one that is split.
+#[cfg(feature = "serde")]
+impl Storage {
+    /// Moves a value out of a list.
+    pub(crate) fn insert_from(&mut self, id: usize, entity: Entity, list: &mut crate::component::ValueList, at: usize) {
+        let of = self.columns[id].info.value.id();
+        // SAFETY: the list gives up a value of that type, and is not used until this returns.
+        unsafe { self.insert_untyped(id, entity, list.release(at, of), of) }
+    }
+
+    #[inline]
+    pub(crate) fn insert_value<T: Component>(&mut self, id: usize, entity: Entity, value: T) {
+        let mut value = core::mem::ManuallyDrop::new(value);
+        // SAFETY: it is a `T` that nothing else uses or drops.
+        unsafe { self.insert_untyped(id, entity, &raw mut value as *mut u8, const { core::any::TypeId::of::<T>() }) }
+    }
+
+    /// # Safety
+    /// The caller gives up a value of type `of` at `from`, and that memory until this returns.
+    unsafe fn insert_untyped(&mut self, id: usize, entity: Entity, from: *mut u8, of: core::any::TypeId) {
+        let (info, site, index) = (self.columns[id].info, self.layouts.site(id), entity.slot());
+        assert!(info.value.id() == of && !info.is_split, "the column holds whole values of this type");
+        // SAFETY: the value is ours, and of the column's type. What `spare` drops is the new value until that is
+        // swapped with an old one, and it is forgotten if there is none. The site is of this storage, and a slot is
+        // claimed only where no value is.
+        unsafe {
+            let (spare, size) = (crate::component::OwnedValue::at(from, &info.value), info.value.size());
+            if info.tracking.has_history() {
+                self.book_last_write(site, index);
+            }
+            let view = self.view(id);
+            if view.present().has(index) {
+                core::ptr::swap_nonoverlapping(from, view.locate(index, size), size);
+                return view.mark(index / 64, bit(index), false);
+            }
+            let (slot, is_kept) = self.claim(site, entity, size);
+            let _kept = if is_kept {
+                core::ptr::swap_nonoverlapping(from, slot, size);
+                Some(spare)
+            } else {
+                crate::base::buffer::copy_value(from, slot, size);
+                core::mem::forget(spare);
+                None
+            };
+            self.complete(site, index);
+            self.columns[id].tracker.mark_inserted(index / 64, bit(index));
+        }
     }
 }
 
@@ -208,9 +272,9 @@ impl<'w, T: Component> ColumnMut<'w, T> {
     /// The address of a value that is about to be written or removed, whose last write is booked first.
     #[inline(always)]
     fn begin_writing(&mut self, index: usize) -> Option<*mut T> {
-        let view = self.as_ref().view();
-        if const { T::TRACKING.has_history() } && view.marks().has(index) {
-            self.storage.hand_out(self.site.id);
+        if const { T::TRACKING.has_history() } {
+            // SAFETY: both ways to make this handle give it a site of its storage.
+            unsafe { self.storage.book_last_write(self.site, index) };
         }
         self.as_ref().address(index)
     }

@@ -12,6 +12,8 @@ pub(crate) use reader::{Reading, reader_methods};
 
 use crate::base::cell::{Erasable, Erased, SystemCell};
 use crate::change::Role;
+use crate::component::Component;
+use crate::entity::Entity;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
@@ -38,6 +40,9 @@ pub struct Stream<E> {
     pub(crate) limit: usize,
     /// Whether any reader is awake.
     retains: bool,
+    /// What its items are made of, if it is the log of a component.
+    #[cfg(feature = "serde")]
+    removals: Option<&'static dyn saved::Removals>,
 }
 
 /// The operations on a stream that need not know its item type.
@@ -84,7 +89,20 @@ impl<E: Send + Sync + 'static> Stream<E> {
             outboxes: Vec::new(),
             limit,
             retains: false,
+            #[cfg(feature = "serde")]
+            removals: None,
         }))
+    }
+}
+
+impl<T: Component> Stream<(Entity, Option<T>)> {
+    /// The log of a component.
+    pub(crate) fn of_removals(limit: usize) -> ErasedStream {
+        #[cfg_attr(not(feature = "serde"), expect(unused_mut))]
+        let mut log = Self::erased(limit);
+        #[cfg(feature = "serde")]
+        (log.get_mut::<Self>().removals = Some(&core::marker::PhantomData::<T>));
+        log
     }
 }
 

@@ -3,7 +3,10 @@
 
 use super::{ErasedStream, Stream};
 use crate::change::Role;
+use crate::component::{Component, ValueList, ValueRef, ValueType};
+use crate::entity::Entity;
 use core::any::Any;
+use core::marker::PhantomData;
 
 /// The operations for saves that need not know the item type.
 pub trait SavedStream {
@@ -20,6 +23,37 @@ pub trait SavedStream {
     /// Takes over the views' readers from the same stream of a world that is being replaced, with
     /// what they have not read. Returns whether there are any.
     fn inherit_views(&mut self, old: &mut ErasedStream) -> bool;
+    /// The operations on the items of a component's log, which this must be.
+    fn removals(&self) -> &'static dyn Removals;
+}
+
+/// The operations on the log of one component. `of` is the type that its column has.
+#[expect(private_interfaces, reason = "it is public only as a part of `AnyStream`, which users cannot name")]
+pub trait Removals: Sync {
+    /// The removal at a position of the queue.
+    fn get<'a>(&self, log: &'a ErasedStream, at: usize, of: &'static ValueType) -> (Entity, Option<ValueRef<'a>>);
+    /// Logs a removal, with the last value if a list has that at some position.
+    fn push(&self, log: &mut ErasedStream, entity: Entity, last: Option<(&mut ValueList, usize)>);
+    /// Tells only the views of a removal.
+    fn hold(&self, log: &mut ErasedStream, entity: Entity);
+}
+
+type Log<T> = Stream<(Entity, Option<T>)>;
+
+#[expect(private_interfaces, reason = "as for the trait")]
+impl<T: Component> Removals for PhantomData<T> {
+    fn get<'a>(&self, log: &'a ErasedStream, at: usize, of: &'static ValueType) -> (Entity, Option<ValueRef<'a>>) {
+        let (entity, last) = &log.get::<Log<T>>().queue.items[at];
+        (*entity, last.as_ref().map(|last| ValueRef::new(last, of)))
+    }
+
+    fn push(&self, log: &mut ErasedStream, entity: Entity, last: Option<(&mut ValueList, usize)>) {
+        log.get_mut::<Log<T>>().push((entity, last.map(|(list, at)| list.take(at))));
+    }
+
+    fn hold(&self, log: &mut ErasedStream, entity: Entity) {
+        log.get_mut::<Log<T>>().hold((entity, None));
+    }
 }
 
 impl<E: 'static> SavedStream for Stream<E> {
@@ -54,5 +88,9 @@ impl<E: 'static> SavedStream for Stream<E> {
             }
         }
         self.is_viewed()
+    }
+
+    fn removals(&self) -> &'static dyn Removals {
+        self.removals.expect("it is the log of a component")
     }
 }

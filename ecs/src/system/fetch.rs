@@ -107,7 +107,7 @@ has_param! {
         |fetch, _| EventReader(reading(fetch));
 
     [W: Has<T>, T: Component] Removed<'p, T>:
-        Access::One(Kind::ReadLog(Stream::<(Entity, Option<T>)>::erased), <W as Has<T>>::ID),
+        Access::One(Kind::ReadLog(Stream::<(Entity, Option<T>)>::of_removals), <W as Has<T>>::ID),
         |fetch, _| Removed(reading(fetch));
 
     [W: HasRelation<R>, R: Relation] AddedEdges<'p, R>:

@@ -3,7 +3,7 @@
 
 use super::names::{Names, Subject};
 use super::record::{Group, History, Last, Name, Relation, Unread, Vacant};
-use super::table::{ShowComponent, ShowRelation, queued};
+use super::table::{ShowRelation, queued};
 use super::value::{Hole, Value, Values};
 use crate::base::cell::Erased;
 use crate::change::Watch;
@@ -120,15 +120,11 @@ impl<'a> Canonical<'a> {
         Unread { readers, items: (0..).zip((len - needed..len).map(|at| item(stream, at))).collect() }
     }
 
-    pub(super) fn removals(
-        self,
-        id: usize,
-        of: &dyn ShowComponent,
-        values: &mut Values<'a>,
-    ) -> Unread<'a, (Entity, Last<Hole>)> {
+    /// The holes are positions in `values`.
+    pub(super) fn removals(self, id: usize, values: &mut Vec<ValueRef<'a>>) -> Unread<'a, (Entity, Last<Hole>)> {
         self.unread(StreamId::Log(id), |log, at| {
-            let (entity, last) = of.removal(log, at);
-            (entity, last.map_or(Last::Gone, |last| Last::Value(values.add(last))))
+            let (entity, last) = log.saved().removals().get(log, at, &self.world.catalog.components[id].value);
+            (entity, last.map_or(Last::Gone, |last| Last::Value(Hole::of(last, values))))
         })
     }
 

@@ -2,16 +2,15 @@
 
 use super::source::{Error, Source};
 use super::value::Hole;
-use crate::base::cell::Erased;
-use crate::component::{Component, Storable};
+use crate::component::{Component, Storable, ValueList, ValueType};
 use crate::entity::Entity;
+use crate::storage::Storage;
 use crate::store::WorldState;
-use alloc::vec::Vec;
 use core::cell::RefCell;
 use serde::de::DeserializeOwned;
 
 /// The values that were read for the holes of one record. Its methods panic unless they are given one type.
-pub(super) struct Pool(Option<Erased>);
+pub(super) struct Pool(Option<ValueList>);
 
 /// [`Pool::read`] for one type.
 pub(super) type ReadValue = fn(&mut Pool, Source<'_, '_>) -> Result<usize, Error>;
@@ -24,33 +23,39 @@ impl Pool {
         Ok((record, pool.into_inner()))
     }
 
-    fn values<T: Storable>(&mut self) -> &mut Vec<Option<T>> {
-        match &mut self.0 {
-            Some(values) => values.get_mut(),
-            none => none.insert(Erased::new(Vec::<Option<T>>::new())).get_mut(),
+    /// Adds a value, and returns its position.
+    pub(super) fn read<T: DeserializeOwned + Storable>(&mut self, source: Source<'_, '_>) -> Result<usize, Error> {
+        match T::deserialize(source) {
+            Ok(value) => Ok(self.open(const { &ValueType::uncompared::<T>() }).push(value)),
+            Err(error) => Err(error),
         }
     }
 
-    /// Adds a value, and returns its position.
-    pub(super) fn read<T: DeserializeOwned + Storable>(&mut self, source: Source<'_, '_>) -> Result<usize, Error> {
-        let values = self.values();
-        values.push(Some(T::deserialize(source)?));
-        Ok(values.len() - 1)
+    #[inline]
+    fn open(&mut self, of: &'static ValueType) -> &mut ValueList {
+        self.0.get_or_insert_with(|| ValueList::new(of))
     }
 
-    pub(super) fn get<T: Storable>(&self, hole: Hole) -> &T {
-        let values = self.0.as_ref().expect("a hole has a value").get::<Vec<Option<T>>>();
-        values[hole.position()].as_ref().expect("it was not taken")
+    /// The values, by the positions of their holes. There must be some.
+    #[inline]
+    pub(super) fn values(&mut self) -> &mut ValueList {
+        self.0.as_mut().expect("a hole has a value")
     }
 
     pub(super) fn take<T: Storable>(&mut self, hole: Hole) -> T {
-        self.values()[hole.position()].take().expect("a value is taken once")
+        self.values().take(hole.position())
     }
 }
 
 impl WorldState {
-    /// Adds or overwrites a value, without hooks or required components. Loads and deltas share this copy of the code.
+    /// Adds or overwrites a value, without hooks or required components.
     pub(super) fn put<T: Component>(&mut self, id: usize, entity: Entity, value: T) {
-        self.storage.column_mut(id).insert(entity, value);
+        let insert: fn(&mut Storage, usize, Entity, T) =
+            const { if T::__SPLIT.is_some() { insert_split } else { Storage::insert_value } };
+        insert(&mut self.storage, id, entity, value);
     }
+}
+
+fn insert_split<T: Component>(storage: &mut Storage, id: usize, entity: Entity, value: T) {
+    storage.column_mut(id).insert(entity, value);
 }

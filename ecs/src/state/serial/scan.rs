@@ -184,16 +184,16 @@ impl<S: Sink> Scan<'_, S> {
                 let compared = if tracking.compare || tracking.fields > 0 { word } else { 0 };
                 for index in ones(compared).map(|bit| block * 64 + bit) {
                     if let Some(seen) = state.seen(id, subscriber.position, index) {
-                        self.sink.value_at(index, of.copy(seen));
+                        self.sink.value_at(index, &of.copy(seen));
                     }
                 }
             }
         }
-        let mut values = Values::default();
-        let removals = state.removals(id, of, &mut values);
+        let mut values = Vec::new();
+        let removals = state.removals(id, &mut values);
         if !removals.readers.is_empty() {
             self.sink.open(StatePart::Removals, name, "");
-            self.sink.value(&filled(removals, values));
+            self.sink.value(&of.filled(removals, values));
         }
     }
 

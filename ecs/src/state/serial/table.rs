@@ -5,7 +5,8 @@
 
 use super::bounds::Writable;
 use super::digest::Stop;
-use super::value::{Out, Value};
+use super::value::{Filled, Hole, Out, Value};
+use crate::change::Values;
 use crate::component::{Component, ValueRef};
 use crate::entity::Entity;
 use crate::store::{Lends, LocalSlot, Visit, Visitor, WorldState, visit};
@@ -26,14 +27,24 @@ pub(super) enum Entry {
 }
 
 pub(super) trait ShowComponent {
-    /// Writes the value at an index of column `id`, which must have one. A split value has no place to lend.
-    fn write(&self, world: &WorldState, id: usize, index: usize, out: &mut Out<'_, '_>) -> Result<(), Stop>;
+    fn write_value(&self, value: ValueRef<'_>, out: &mut Out<'_, '_>) -> Result<(), Stop>;
+}
 
-    /// The copy that a subscriber keeps.
-    fn copy<'a>(&self, copy: ValueRef<'a>) -> &'a dyn Value;
+impl dyn ShowComponent + '_ {
+    /// Writes the value at an index of column `id`, which must have one.
+    pub(super) fn write(&self, world: &WorldState, id: usize, index: usize, out: &mut Out<'_, '_>) -> Result<(), Stop> {
+        self.write_value(world.storage.view(id).values().get(index).expect("the value is present"), out)
+    }
 
-    /// The removal at a position of the log's queue.
-    fn removal<'a>(&self, log: &'a ErasedStream, at: usize) -> (Entity, Option<&'a dyn Value>);
+    /// A value of the component that is not in its column, such as the copy that a subscriber keeps.
+    pub(super) fn copy(&self, copy: ValueRef<'_>) -> impl Value {
+        Filled(Hole::at(0), move |_, _, out| self.write_value(copy, out))
+    }
+
+    /// A record whose holes stand for these values of the component.
+    pub(super) fn filled<R: Serialize>(&self, record: R, values: Vec<ValueRef<'_>>) -> impl Value {
+        Filled(record, move |_, hole, out| self.write_value(values[hole.position()], out))
+    }
 }
 
 /// Source, target and payload.
@@ -51,19 +62,17 @@ pub(super) trait ShowRelation {
 pub(super) struct Of<T>(pub(super) PhantomData<fn() -> T>);
 
 impl<T: Component + Serialize> ShowComponent for Of<T> {
-    fn write(&self, world: &WorldState, id: usize, index: usize, out: &mut Out<'_, '_>) -> Result<(), Stop> {
-        world.storage.column::<T>(id).lend(index, |value| value.write(out)).expect("the value is present")
+    fn write_value(&self, value: ValueRef<'_>, out: &mut Out<'_, '_>) -> Result<(), Stop> {
+        value.typed::<T>().write(out)
     }
+}
 
-    fn copy<'a>(&self, copy: ValueRef<'a>) -> &'a dyn Value {
-        copy.typed::<T>()
-    }
+/// [`Of`] for a split component, whose values have to be put together.
+struct Joined<T>(PhantomData<fn() -> T>);
 
-    fn removal<'a>(&self, log: &'a ErasedStream, at: usize) -> (Entity, Option<&'a dyn Value>) {
-        match queued::<(Entity, Option<T>)>(log, at) {
-            (entity, Some(last)) => (*entity, Some(last)),
-            (entity, None) => (*entity, None),
-        }
+impl<T: Component + Serialize> ShowComponent for Joined<T> {
+    fn write_value(&self, value: ValueRef<'_>, out: &mut Out<'_, '_>) -> Result<(), Stop> {
+        value.lend(|value: &T| value.write(out))
     }
 }
 
@@ -103,7 +112,10 @@ impl<T: Writable + Sync + 'static> Visitor<T> for Table {
     where
         T: Component,
     {
-        self.0.push(Entry::Component(id, &Of::<T>(PhantomData)));
+        let of = const {
+            if T::__SPLIT.is_some() { &Joined::<T>(PhantomData) as &dyn ShowComponent } else { &Of::<T>(PhantomData) }
+        };
+        self.0.push(Entry::Component(id, of));
     }
 
     fn resource(&mut self, id: usize) {

@@ -1,7 +1,7 @@
 //! Writing values whose types the code does not know.
 //!
 //! A record has a [`Hole`] for each of the user's values, so its own `Serialize` and `Deserialize` are compiled
-//! once, in this crate. Our serializers and our `Source` know a hole by its name, and put the value in its place.
+//! once, in this crate. Our serializers and our `Source` recognize a hole, and put the value in its place.
 
 use super::digest::{self, Stop};
 use super::packed;
@@ -40,11 +40,20 @@ impl<T: Serialize> Value for T {
 pub(super) struct Hole(u32);
 
 impl Hole {
+    /// It is written as a variant of the enum with this name.
     pub(super) const NAME: &str = "$ecs::hole";
+    /// It is read as a tuple of this length.
+    pub(super) const LEN: usize = usize::MAX;
 
     #[inline]
     pub(super) fn at(position: usize) -> Self {
         Self(position.try_into().expect("a section has fewer than 2^32 values"))
+    }
+
+    /// Adds a value to a list, and stands for it.
+    pub(super) fn of<V>(value: V, list: &mut Vec<V>) -> Self {
+        list.push(value);
+        Self::at(list.len() - 1)
     }
 
     #[inline]
@@ -62,7 +71,7 @@ impl Serialize for Hole {
 
 impl<'de> Deserialize<'de> for Hole {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_newtype_struct(Self::NAME, Self(0))
+        deserializer.deserialize_tuple(Self::LEN, Self(0))
     }
 }
 
@@ -84,12 +93,7 @@ pub(super) struct Values<'a>(Vec<&'a dyn Value>);
 
 impl<'a> Values<'a> {
     pub(super) fn add(&mut self, value: &'a dyn Value) -> Hole {
-        self.0.push(value);
-        Hole::at(self.0.len() - 1)
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
+        Hole::of(value, &mut self.0)
     }
 
     pub(super) fn get(&self, hole: Hole) -> &'a dyn Value {

@@ -1,6 +1,6 @@
 //! One component to and from a save: its values, versions, pending changes and unread removals.
 
-use super::types::LoadComponent;
+use super::types::InsertSplit;
 use crate::base::bits::ones;
 use crate::change::{ChangeSubscriber, PreviousValues, Values, VersionTable};
 use crate::component::Tracking;
@@ -11,7 +11,7 @@ use crate::state::serial::names::{Names, Subject};
 use crate::state::serial::pool::Pool;
 use crate::state::serial::record::{Column, History, Last, Observer};
 use crate::state::serial::table::ShowComponent;
-use crate::state::serial::value::{self, Filled, Hole, Value};
+use crate::state::serial::value::{Filled, Hole, Value};
 use crate::store::WorldState;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -20,8 +20,8 @@ impl<'a> Canonical<'a> {
     /// `None` if the component has left no trace.
     pub(super) fn column(self, id: usize, of: &'a dyn ShowComponent) -> Option<impl Value> {
         let (present, mut scratch) = (self.world.storage.view(id).present(), Scratch::default());
-        let mut copies = value::Values::default();
-        let (removed, history) = (self.removals(id, of, &mut copies), self.history(id));
+        let mut copies = Vec::new();
+        let (removed, history) = (self.removals(id, &mut copies), self.history(id));
         let has_history = !history.versions.is_empty() || !history.stamps.is_empty();
         if present.first().is_none() && removed.readers.is_empty() && !has_history {
             return None;
@@ -31,11 +31,11 @@ impl<'a> Canonical<'a> {
             let pending: Vec<u32> =
                 words.flat_map(|(block, word)| ones(word).map(move |bit| (block * 64 + bit) as u32)).collect();
             let seen = present.indices().filter_map(|index| {
-                let seen = of.copy(self.seen(id, subscriber.position, index)?);
+                let seen = self.seen(id, subscriber.position, index)?;
                 let stored = Filled(Hole::at(0), |_, _, out| of.write(self.world, id, index, out));
-                let implied =
-                    pending.binary_search(&(index as u32)).is_err() && scratch.digest(seen) == scratch.digest(&stored);
-                (!implied).then(|| (index as u32, copies.add(seen)))
+                let implied = pending.binary_search(&(index as u32)).is_err()
+                    && scratch.digest(&of.copy(seen)) == scratch.digest(&stored);
+                (!implied).then(|| (index as u32, Hole::of(seen, &mut copies)))
             });
             Observer { system: subscriber.name.as_str().into(), seen: seen.collect(), pending }
         });
@@ -45,7 +45,7 @@ impl<'a> Canonical<'a> {
         Some(Filled(Column { values, history, observers, removed }, move |column, hole, out| {
             match hole.position().checked_sub(copies.len()) {
                 Some(at) => of.write(self.world, id, column.values[at].0 as usize, out),
-                None => copies.get(hole).write(out),
+                None => of.write_value(copies[hole.position()], out),
             }
         }))
     }
@@ -103,7 +103,7 @@ impl WorldState {
         &mut self,
         names: &Names,
         id: usize,
-        of: &dyn LoadComponent,
+        insert_split: Option<InsertSplit>,
         (saved, mut pool): (Column<'_, Hole>, Pool),
         parts: Option<&[usize]>,
     ) -> Result<(), String> {
@@ -112,7 +112,11 @@ impl WorldState {
             ensure!(previous < Some(index), "index {index} is repeated or out of order");
             ensure!(self.entities.alive.has(index as usize), "index {index} has a value, but no living entity");
             previous = Some(index);
-            of.insert(self, id, self.entities.at(index as usize), &mut pool, value);
+            let entity = self.entities.at(index as usize);
+            match insert_split {
+                Some(insert) => insert(self, id, entity, &mut pool, value),
+                None => self.storage.insert_from(id, entity, pool.values(), value.position()),
+            }
         }
         let (info, (tracker, values)) = (&self.catalog.components[id], self.storage.tracker_mut(id));
         // The save says what is pending.
@@ -123,12 +127,13 @@ impl WorldState {
         for named in names.of(Subject::Changes(id)) {
             let saved = saved.observers.iter().find(|it| it.system == named.name);
             load_subscriber(&mut tracker.subscribers[named.position], values, saved, |copies, index, hole| {
-                of.record(copies, index, &info.value, &pool, hole);
+                copies.record(index, pool.values().get(hole.position(), &info.value));
             })?;
         }
         let log = self.storage.log_mut(id);
         saved.removed.load(log, names.of(Subject::Log(id)), |log, (entity, last)| {
-            of.log_removal(log, entity, &mut pool, if let Last::Value(last) = last { Some(last) } else { None });
+            let last = if let Last::Value(last) = last { Some((pool.values(), last.position())) } else { None };
+            log.saved().removals().push(log, entity, last);
         })
     }
 }

@@ -95,8 +95,9 @@ impl WorldState {
     fn load_section(&mut self, kind: Kind, section: Section, placement: &Placement) -> Result<(), String> {
         let names = &placement.names;
         match kind {
-            Kind::Component(id, of) => {
-                self.load_column(names, id, of, typed(section)?, placement.parts.get(&id).map(Vec::as_slice))?;
+            Kind::Component(id, insert_split) => {
+                let parts = placement.parts.get(&id).map(Vec::as_slice);
+                self.load_column(names, id, insert_split, typed(section)?, parts)?;
             }
             Kind::Resource(id, store) => {
                 let seen_by = store(section, &mut self.resources[id]).ok_or(ANOTHER_TYPE)?;

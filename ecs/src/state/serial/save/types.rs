@@ -2,8 +2,7 @@
 //! compiled for every listed type, and so only gives a value its type back.
 
 use crate::base::cell::{Erased, Unshared};
-use crate::change::PreviousValues;
-use crate::component::{Component, Storable, ValueRef, ValueType};
+use crate::component::{Component, Storable};
 use crate::entity::Entity;
 use crate::relation::{Edges, Relation, Side};
 use crate::state::serial::bounds::{Readable, Writable};
@@ -29,7 +28,7 @@ pub(super) type Section = Box<dyn Any>;
 /// One listed type with its id, or one `Local`. A function that gets a section of another type returns `None`.
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
-    Component(usize, &'static dyn LoadComponent),
+    Component(usize, Option<InsertSplit>),
     /// The function stores the value, and returns who has seen it.
     Resource(usize, fn(Section, &mut ResourceCell) -> Option<Vec<Name<'static>>>),
     /// The function sends an event.
@@ -53,38 +52,11 @@ impl Kind {
     }
 }
 
-pub(super) trait LoadComponent {
-    fn insert(&self, world: &mut WorldState, id: usize, entity: Entity, pool: &mut Pool, hole: Hole);
+/// Moves a value into the column with an id. Only a split component needs code of its own for that.
+pub(super) type InsertSplit = fn(&mut WorldState, usize, Entity, &mut Pool, Hole);
 
-    /// Gives a subscriber its copy of the value at an index.
-    fn record(&self, copies: &mut PreviousValues, index: usize, of: &'static ValueType, pool: &Pool, hole: Hole);
-
-    fn log_removal(&self, log: &mut ErasedStream, entity: Entity, pool: &mut Pool, last: Option<Hole>);
-
-    /// Tells only the views of a removal.
-    fn hold_removal(&self, log: &mut ErasedStream, entity: Entity);
-}
-
-impl<T: Component> LoadComponent for Of<T> {
-    fn insert(&self, world: &mut WorldState, id: usize, entity: Entity, pool: &mut Pool, hole: Hole) {
-        world.put::<T>(id, entity, pool.take(hole));
-    }
-
-    fn record(&self, copies: &mut PreviousValues, index: usize, of: &'static ValueType, pool: &Pool, hole: Hole) {
-        if const { T::CLONE.is_some() } {
-            copies.record(index, ValueRef::new(pool.get::<T>(hole), of));
-        }
-    }
-
-    #[expect(clippy::manual_map, reason = "a closure and `map` would be compiled for each component")]
-    fn log_removal(&self, log: &mut ErasedStream, entity: Entity, pool: &mut Pool, last: Option<Hole>) {
-        let last = if let Some(hole) = last { Some(pool.take(hole)) } else { None };
-        log.get_mut::<Stream<(Entity, Option<T>)>>().push((entity, last));
-    }
-
-    fn hold_removal(&self, log: &mut ErasedStream, entity: Entity) {
-        log.get_mut::<Stream<(Entity, Option<T>)>>().hold((entity, None));
-    }
+fn insert_split<T: Component>(world: &mut WorldState, id: usize, entity: Entity, pool: &mut Pool, hole: Hole) {
+    world.put::<T>(id, entity, pool.take(hole));
 }
 
 pub(super) trait LoadRelation {
@@ -155,7 +127,8 @@ impl<T: Writable + Readable + Storable> Visitor<T> for Types {
     where
         T: Component,
     {
-        self.0.push((Kind::Component(id, &Of::<T>(PhantomData)), Codec(read_column::<T>)));
+        let insert = const { if T::__SPLIT.is_some() { Some(insert_split::<T> as InsertSplit) } else { None } };
+        self.0.push((Kind::Component(id, insert), Codec(read_column::<T>)));
     }
 
     fn resource(&mut self, id: usize) {

@@ -51,10 +51,10 @@ impl ViewMigration<'_> {
     fn streams(&mut self, types: &Types) {
         for &(kind, _) in &types.0 {
             match kind {
-                Kind::Component(id, of) if self.inherit(StreamId::Log(id)) => {
+                Kind::Component(id, _) if self.inherit(StreamId::Log(id)) => {
                     let vanished = self.old.vanishing(id, self.new);
                     let log = self.new.storage.log_mut(id).expect("a view reads it");
-                    vanished.into_iter().for_each(|entity| of.hold_removal(log, entity));
+                    vanished.into_iter().for_each(|entity| log.saved().removals().hold(log, entity));
                 }
                 Kind::Event(id, _) => _ = self.inherit(StreamId::Event(id)),
                 Kind::Relation(id, of) => {

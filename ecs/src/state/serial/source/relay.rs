@@ -1,7 +1,10 @@
 //! The format's side of a [`Source`]: it gives requests to any deserializer, and passes on the answers.
 
-use super::{Answer, Error, Narrow, ReadHole, Receiver, Request, Seed, Source, for_requests};
+use super::key::{Key, KeySeed};
+use super::receiver::{Answer, Kind, Narrow, Receiver, Seed, refuse};
+use super::{Error, ReadHole, Request, Source, for_requests};
 use crate::state::serial::value::Hole;
+use alloc::string::String;
 use core::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
@@ -24,6 +27,11 @@ pub(super) trait Input<'de> {
         unreachable!("it has no parts")
     }
 
+    /// The name of the next field, if there is one, or that of the variant.
+    fn key(&mut self) -> Result<Option<Key<'_, 'de>>, Error> {
+        unreachable!("it has no names")
+    }
+
     fn is_human_readable(&self) -> bool {
         true
     }
@@ -41,7 +49,7 @@ pub(super) struct Relay<'a, T> {
 
 pub(super) struct Asker<'a, 'de> {
     receiver: &'a mut dyn Receiver<'de>,
-    is_plain: bool,
+    kind: Kind,
 }
 
 impl<'de> Relay<'_, Asker<'_, 'de>> {
@@ -49,20 +57,21 @@ impl<'de> Relay<'_, Asker<'_, 'de>> {
         source: Source<'_, 'de>,
         request: Request,
         receiver: &mut dyn Receiver<'de>,
-        is_plain: bool,
+        kind: Kind,
     ) -> Result<(), Error> {
         let Source { input, holes } = source;
         match (request, holes) {
-            (Request::NewtypeStruct(Hole::NAME), Some(read)) => {
+            (Request::Tuple(Hole::LEN), Some(read)) => {
                 receiver.receive(Answer::U64(read(Source { input, holes: None })? as u64))
             }
-            (request, _) => input.value(request, Relay { to: Asker { receiver, is_plain }, holes }),
+            (request, _) => input.value(request, Relay { to: Asker { receiver, kind }, holes }),
         }
     }
 
     #[inline]
     fn pass<E: de::Error>(self, answer: Answer<'_, 'de>) -> Result<(), E> {
-        self.to.receiver.receive(answer).map_err(E::custom)
+        let Asker { receiver, kind } = self.to;
+        if kind.takes(&answer) { receiver.receive(answer) } else { refuse(receiver, answer) }.map_err(E::custom)
     }
 }
 
@@ -77,7 +86,7 @@ const USED: &str = "a value is read once";
 struct Whole<D>(Option<D>);
 
 macro_rules! forward {
-    ($($method:ident $request:ident $(($($name:ident: $type:ty),*))? $is_plain:literal),*) => {
+    ($($method:ident $request:ident $(($($name:ident: $type:ty),*))? $kind:ident),*) => {
         impl<'de, D: Deserializer<'de>> Input<'de> for Whole<D> {
             fn value(&mut self, request: Request, relay: Relay<'_, Asker<'_, 'de>>) -> Result<(), Error> {
                 let deserializer = self.0.take().expect(USED);
@@ -106,11 +115,17 @@ impl<'de, A: SeqAccess<'de>> Input<'de> for Elements<A> {
     }
 }
 
-struct Entries<A>(A);
+/// With room for a key that the format does not lend.
+struct Entries<A>(A, String);
 
 impl<'de, A: MapAccess<'de>> Input<'de> for Entries<A> {
     fn part(&mut self, is_next: bool, seed: Relay<'_, &mut dyn Seed<'de>>) -> Result<(), Error> {
         ours(if is_next { self.0.next_key_seed(seed).map(drop) } else { self.0.next_value_seed(seed) })
+    }
+
+    fn key(&mut self) -> Result<Option<Key<'_, 'de>>, Error> {
+        let found = ours(self.0.next_key_seed(KeySeed { expecting: "field identifier", copy: &mut self.1 }))?;
+        Ok(found.map(|found| found.key(&self.1)))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -118,24 +133,28 @@ impl<'de, A: MapAccess<'de>> Input<'de> for Entries<A> {
     }
 }
 
-/// An enum until its variant is known, and then that variant.
-struct Variants<A, V>(Option<A>, Option<V>);
+/// An enum until its variant is known, and then that variant. The text is as for [`Entries`].
+struct Variants<A, V>(Option<A>, Option<V>, String);
 
 impl<'de, A: EnumAccess<'de>> Input<'de> for Variants<A, A::Variant> {
     fn value(&mut self, request: Request, relay: Relay<'_, Asker<'_, 'de>>) -> Result<(), Error> {
         let variant = self.1.take().expect(USED);
         ours(match request {
-            Request::Tuple(len) => variant.tuple_variant(len, relay),
+            Request::TupleStruct(_, len) => variant.tuple_variant(len, relay),
             Request::Struct(_, fields) => variant.struct_variant(fields, relay),
             _ => variant.unit_variant().and_then(|()| relay.visit_unit()),
         })
     }
 
-    fn part(&mut self, is_next: bool, seed: Relay<'_, &mut dyn Seed<'de>>) -> Result<(), Error> {
-        ours(match is_next {
-            true => self.0.take().expect(USED).variant_seed(seed).map(|((), variant)| self.1 = Some(variant)),
-            false => self.1.take().expect(USED).newtype_variant_seed(seed),
-        })
+    fn part(&mut self, _: bool, seed: Relay<'_, &mut dyn Seed<'de>>) -> Result<(), Error> {
+        ours(self.1.take().expect(USED).newtype_variant_seed(seed))
+    }
+
+    fn key(&mut self) -> Result<Option<Key<'_, 'de>>, Error> {
+        let seed = KeySeed { expecting: "variant identifier", copy: &mut self.2 };
+        let (found, variant) = ours(self.0.take().expect(USED).variant_seed(seed))?;
+        self.1 = Some(variant);
+        Ok(Some(found.key(&self.2)))
     }
 }
 
@@ -159,7 +178,7 @@ macro_rules! answers {
         })*
 
         $(fn $narrow_method<E: de::Error>(self, value: $narrow_type) -> Result<(), E> {
-            let is_plain = self.to.is_plain;
+            let is_plain = self.to.kind == Kind::Plain;
             self.pass(if is_plain { Answer::Narrow(Narrow::$narrow(value)) } else { Answer::$wide(value.into()) })
         })*
 
@@ -185,12 +204,12 @@ impl<'de> Visitor<'de> for Relay<'_, Asker<'_, 'de>> {
             visit_i8 I8 i8 I64, visit_i16 I16 i16 I64, visit_i32 I32 i32 I64;
         nested: visit_some Some Deserializer |it| Whole(Some(it)),
             visit_newtype_struct Newtype Deserializer |it| Whole(Some(it)),
-            visit_seq Seq SeqAccess Elements, visit_map Map MapAccess Entries,
-            visit_enum Enum EnumAccess |it| Variants(Some(it), None)
+            visit_seq Seq SeqAccess Elements, visit_map Map MapAccess |it| Entries(it, String::new()),
+            visit_enum Enum EnumAccess |it| Variants(Some(it), None, String::new())
     }
 
     fn visit_char<E: de::Error>(self, value: char) -> Result<(), E> {
-        match self.to.is_plain {
+        match self.to.kind == Kind::Plain {
             true => self.pass(Answer::Narrow(Narrow::Char(value))),
             false => self.visit_str(value.encode_utf8(&mut [0; 4])),
         }
