@@ -2,6 +2,7 @@
 
 mod cfg;
 mod component;
+mod generics;
 mod lints;
 mod root;
 mod schedule;

@@ -5,7 +5,9 @@
 pub use crate::base::width::{Loops, compiled_for};
 pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
 pub use crate::query::{HasData, HasFilter};
+pub use crate::schedule::{Branch, InState, Pattern, Request, Side, StageKind, StagesOf, Test, Transition};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
+pub use crate::schedule::{check_transitions, explain};
 pub use crate::storage::LayoutInfo;
 pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,

@@ -87,6 +87,7 @@ pub use entity::{Entity, Error};
 pub use query::{Added, Changed, Chunks, Copied, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
 pub use query::{ReadOnlyData, With, Without};
 pub use relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
+pub use schedule::{DespawnOnExit, HasState, NextState};
 pub use schedule::{Runs, SchedulePlan};
 #[cfg(feature = "serde")]
 pub use state::serial::{Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save, StatePart};

@@ -26,7 +26,12 @@ macro_rules! field {
 /// |---|---|
 /// | `a -> b` | `a` runs before `b` |
 /// | `a, b` and `(a, b)` | no order; they must not conflict |
-/// | `a if cond`, `a if !cond` | asks a read-only system that returns `bool` |
+/// | `a if cond`, `a if !b && (c \|\| d)` | asks read-only systems that return `bool` |
+/// | `a if in_state(Phase::Menu)` | matches a state against a pattern |
+/// | `a if cond else discard` | while `a` is skipped, it drops its events and changes |
+/// | `stage name if cond { .. }` | a condition for the whole stage |
+/// | `transition Phase { exit P { .. } enter P { .. } }` | beside the stages: where a state changes |
+/// | `include Other`, `include Other if cond` | beside the stages: those of another schedule |
 /// | `stage name in order { a, b }` | systems that conflict run in the listed order |
 /// | `#[fused] stage name { .. }` | neighbouring per-entity systems run tile by tile, with the same result |
 ///
@@ -53,12 +58,15 @@ macro_rules! schedule {
 /// |---|---|---|
 /// | `components` | components | `name("..")`, `limit(n)` for `Removed`, `on_add(f)`, `on_replace(f)`, `on_remove(f)` |
 /// | `resources` | `R`, which starts as its default, or `R = expression` | `name("..")` |
+/// | `states` | as resources, with `PartialEq` | `name("..")` |
 /// | `events` | any `Send + Sync` types | `name("..")`, `limit(n)`, `external` |
 /// | `relations` | relations | `name("..")`, `limit(n)` for the edge logs |
 /// | `groups`, `sectors` | tuples of listed components | |
 /// | `include` | modules | |
 /// | `schedules` | schedules | |
 /// | `views` | schedules that only read, and stay out of snapshots, checksums and saves | |
+///
+/// An entry with `#[overrides]` lists nothing new, but gives that of a module another first value or `name`.
 ///
 /// The type implements `Default` and `Debug`, and `Clone` with `#[derive(Clone)]`. Its methods are on
 /// the trait `World`.
@@ -79,7 +87,7 @@ macro_rules! world {
 
 /// Declares what a library needs of a world: `pub trait Name { components: [..], .. }`.
 ///
-/// It takes the keys `components`, `resources`, `events`, `relations` and `include` of [`world!`](crate::world!).
+/// It takes all keys of [`world!`](crate::world!) but `groups` and `sectors`, and may have type and const parameters.
 /// The trait is a bound for the library's systems, and a world gets all of it with `include: [Name]`.
 /// A module that is included twice counts once.
 ///

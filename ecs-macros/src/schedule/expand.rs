@@ -1,6 +1,9 @@
 //! Gives a schedule or a set a type that describes it to any world.
 
+use super::condition::{Condition, Question, Test};
 use super::parse::{Body, Item, Node};
+use super::stages::{Kind, Stage};
+use crate::generics::Parameters;
 use crate::lints::{allowed_with_item, generated};
 use crate::scope::{Pins, Scope};
 use crate::util::{at, short_spelling, spelling, tuple, unique_key};
@@ -8,11 +11,15 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::collections::HashMap;
 use syn::Path;
-use syn::ext::IdentExt;
 
 struct Shapes<'i> {
     scope: &'i Scope,
+    parameters: &'i Parameters,
     pins: Pins<'i>,
+    /// The types that stand for patterns, by the spelling of the state and the pattern.
+    patterns: HashMap<String, TokenStream>,
+    /// The items that define them.
+    items: TokenStream,
     /// Every mention, in the order in which the planner meets them.
     mentions: Vec<TokenStream>,
     /// The same as the `Node`s that they are in their stages.
@@ -23,14 +30,96 @@ struct Shapes<'i> {
 }
 
 impl<'i> Shapes<'i> {
-    fn named(&mut self, path: &'i Path) -> TokenStream {
-        let position = self.mentions.len();
-        let ty = self.pins.alias(path);
-        let (arguments, private, name) = (self.arguments(path, &ty), &self.scope.private, spelling(path));
-        self.nodes.push(if self.is_fused { quote_spanned!(at(path)=> #private::Fused<#ty>) } else { ty.clone() });
+    /// Adds a mention, and returns its shape.
+    fn mention(&mut self, ty: TokenStream, node: TokenStream) -> TokenStream {
+        let (position, span) = (self.mentions.len(), at(&ty));
+        self.nodes.push(node);
         self.mentions.push(ty);
         let [mentions, count] = ["mentions", "count"].map(|name| self.scope.variable(name));
-        quote_spanned!(at(path)=> #private::Shape::Named(#name, #arguments, #mentions.member(#position, #count)))
+        quote_spanned!(span=> #mentions.member(#position, #count))
+    }
+
+    fn named(&mut self, path: &'i Path) -> TokenStream {
+        let ty = self.pins.alias(path);
+        let (arguments, private, name) = (self.arguments(path, &ty), &self.scope.private, spelling(path));
+        let node = if self.is_fused { quote_spanned!(at(path)=> #private::Fused<#ty>) } else { ty.clone() };
+        let shape = self.mention(ty, node);
+        quote_spanned!(at(path)=> #private::Shape::Named(#name, #arguments, #shape))
+    }
+
+    /// The condition that a state matches a pattern. Each pattern gets a type whose function tests it.
+    fn in_state(&mut self, state: &TokenStream, pattern: &TokenStream) -> TokenStream {
+        let (Scope { private, core, .. }, parameters) = (self.scope, self.parameters);
+        let key = quote!((#state) #pattern).to_string();
+        if let Some(known) = self.patterns.get(&key) {
+            return known.clone();
+        }
+        let (name, value) =
+            (self.scope.name(&format!("__Pattern{}", self.patterns.len())), self.scope.variable("state"));
+        let (marker, arguments) = (parameters.marker(self.scope), parameters.arguments());
+        let (declared, predicates, state) = (parameters.declared(), parameters.predicates(), self.pins.alias(state));
+        self.items.extend(quote! {
+            struct #name #marker
+            impl<#declared> #private::Pattern<#state> for #name #arguments where #predicates {
+                #[inline(always)]
+                fn matches(#value: &#state) -> #core::primitive::bool { #core::matches!(*#value, #pattern) }
+            }
+        });
+        let ty = quote_spanned!(at(pattern)=> #private::InState<#state, #name #arguments>);
+        self.patterns.entry(key).or_insert(ty).clone()
+    }
+
+    fn test(&mut self, Test { question, negated, next }: Test<'i>) -> TokenStream {
+        let Scope { private, core, .. } = self.scope;
+        let condition = match question {
+            Question::System(path) => self.named(path),
+            Question::InState { state, pattern } => {
+                let (ty, name) = (self.in_state(state, pattern), question.text());
+                let shape = self.mention(ty.clone(), ty);
+                quote!(#private::Shape::Named(#name, "", #shape))
+            }
+        };
+        let next = next.map(|next| match next {
+            Some(next) => quote!(#core::option::Option::Some(#next)),
+            None => quote!(#core::option::Option::None),
+        });
+        quote!(#private::Test { condition: #condition, negated: #negated, next: [#(#next),*] })
+    }
+
+    fn branch(&mut self, condition: &'i Condition, body: &'i Node) -> TokenStream {
+        let (private, tests) = (&self.scope.private, condition.tests());
+        let (site, text, discards) =
+            (unique_key(&tests[0].question.tokens()), condition.expression.text(0), condition.discards);
+        let tests: Vec<_> = tests.into_iter().map(|test| self.test(test)).collect();
+        let body = self.of(body);
+        quote!(#private::Branch { tests: &[#(#tests),*], text: #text, discards: #discards, site: #site, body: #body })
+    }
+
+    /// The mentions of each stage come before those of the stages nested in it.
+    fn stages(&mut self, stages: &'i [Stage]) -> TokenStream {
+        let private = &self.scope.private;
+        let stages = stages.iter().map(|Stage { name, kind, in_order, is_fused, body }| {
+            self.is_fused = *is_fused;
+            let (shape, empty) = (self.of(body), quote!(#private::Stage::EMPTY));
+            let rest = match kind {
+                Kind::Plain => quote!(..#empty),
+                Kind::Exit => quote!(kind: #private::StageKind::Block(#private::Side::Exit), ..#empty),
+                Kind::Enter => quote!(kind: #private::StageKind::Block(#private::Side::Enter), ..#empty),
+                Kind::Include(path) => {
+                    let ty = self.pins.alias(path);
+                    let head = self.mention(ty.clone(), quote_spanned!(at(path)=> #private::StagesOf<#ty>));
+                    quote!(..#head.head())
+                }
+                Kind::Transition(state, blocks) => {
+                    let state = self.pins.alias(state);
+                    let ty = quote_spanned!(at(&state)=> #private::Transition<#state>);
+                    let (head, blocks) = (self.mention(ty.clone(), ty), self.stages(blocks));
+                    quote!(nested: #blocks, ..#head.head())
+                }
+            };
+            quote!(#private::Stage { name: #name, in_order: #in_order, is_fused: #is_fused, shape: #shape, #rest })
+        });
+        quote!(&[#(#stages),*])
     }
 
     /// The text that tells an instance from others, if its accesses do not. It leaves out modules,
@@ -62,19 +151,22 @@ impl<'i> Shapes<'i> {
                 let parts = parts.iter().map(|part| self.of(part));
                 quote!(#private::Shape::#variant(&[#(#parts),*]))
             }
-            Node::If { body, condition, negated } => {
-                let (site, condition, body) = (unique_key(condition), self.named(condition), self.of(body));
-                quote!(#private::Shape::If { condition: &#condition, negated: #negated, body: &#body, site: #site })
+            Node::If { body, condition } => {
+                let branch = self.branch(condition, body);
+                quote!(#private::Shape::If(&#branch))
             }
         }
     }
 }
 
-pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &Item) -> TokenStream {
+pub fn item(scope: &Scope, Item { attributes, visibility, name, parameters, body, error }: &Item) -> TokenStream {
     let private = &scope.private;
     let mut shapes = Shapes {
         scope,
+        parameters,
         pins: Pins::new(scope),
+        patterns: HashMap::new(),
+        items: TokenStream::new(),
         mentions: Vec::new(),
         nodes: Vec::new(),
         is_fused: false,
@@ -85,15 +177,7 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
             let shape = shapes.of(node);
             (quote!(Node), quote!(SHAPE: #private::Shape), quote!(#private::Shape::Unordered(&[#shape])))
         }
-        Body::Stages(stages) => {
-            let stages = stages.iter().map(|stage| {
-                let is_fused = stage.is_fused;
-                shapes.is_fused = is_fused;
-                let (name, in_order, shape) = (stage.name.unraw().to_string(), stage.in_order, shapes.of(&stage.body));
-                quote!(#private::Stage { name: #name, in_order: #in_order, is_fused: #is_fused, shape: #shape })
-            });
-            (quote!(Schedule), quote!(STAGES: &'static [#private::Stage]), quote!(&[#(#stages),*]))
-        }
+        Body::Stages(stages) => (quote!(Schedule), quote!(STAGES: &'static [#private::Stage]), shapes.stages(stages)),
     };
     // One bound for each mention would make the compiler's work quadratic in their number.
     let (mentions, count) = (tuple(&shapes.mentions), shapes.mentions.len());
@@ -105,18 +189,21 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
     let (declared, passed) =
         fused.map(|it| (quote!(const #it: #core::primitive::bool), quote!({ #it }))).unwrap_or_default();
     let [all, len, visitor, locals] = ["mentions", "count", "visitor", "locals"].map(|name| scope.variable(name));
+    let (marker, used, items) = (parameters.marker(scope), parameters.used(scope, name), shapes.items);
+    let (generics, arguments, predicates) = (parameters.declared(), parameters.arguments(), parameters.predicates());
     quote! {
         #error
         #(#attributes)*
-        #visibility struct #own;
+        #visibility struct #own #marker
 
         #allowed
         const _: () = {
-            let _: #name;
+            #used
             #pins
+            #items
 
             #[automatically_derived]
-            unsafe impl<#w, #declared> #private::#implemented<#w, #passed> for #name where #nodes: #private::Node<#w, #passed> {
+            unsafe impl<#generics #w, #declared> #private::#implemented<#w, #passed> for #name #arguments where #predicates #nodes: #private::Node<#w, #passed> {
                 const #constant = {
                     let (#all, #len) = (&<#nodes as #private::Node<#w, #passed>>::SHAPE, #count);
                     #value
@@ -124,7 +211,7 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, body, error }: &
             }
 
             #[automatically_derived]
-            unsafe impl<#w, #v> #private::Visit<#w, #v> for #name where #mentions: #private::Visit<#w, #v> {
+            unsafe impl<#generics #w, #v> #private::Visit<#w, #v> for #name #arguments where #predicates #mentions: #private::Visit<#w, #v> {
                 #[inline]
                 fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
                     <#mentions as #private::Visit<#w, #v>>::visit(#visitor, #locals)

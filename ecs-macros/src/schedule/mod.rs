@@ -1,7 +1,9 @@
 //! `schedule!`.
 
+mod condition;
 mod expand;
 mod parse;
+mod stages;
 
 use crate::scope::Scope;
 use proc_macro2::TokenStream;

@@ -1,28 +1,32 @@
 //! The grammar of schedules and sets. `if` binds tightest, then `->`, then `,`.
 
+use super::condition::{Condition, is_in_state};
+use super::stages::{Stage, stages};
 use crate::cfg::enabled;
+use crate::generics::Parameters;
+use crate::util::is;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Ident, Path, Result, Token, Visibility, braced, parenthesized, token};
+use syn::{Attribute, Error, Ident, Path, Result, Token, Visibility, parenthesized, token};
 
 mod keyword {
     syn::custom_keyword!(set);
-    syn::custom_keyword!(stage);
-    syn::custom_keyword!(order);
 }
 
 pub enum Node {
     Named(Path),
     Chain(Vec<Node>),
     Unordered(Vec<Node>),
-    If { body: Box<Node>, condition: Path, negated: bool },
+    If { body: Box<Node>, condition: Condition },
 }
 
-pub struct Stage {
-    pub name: Ident,
-    pub in_order: bool,
-    pub is_fused: bool,
-    pub body: Node,
+impl Node {
+    pub fn under(self, condition: Option<Condition>) -> Self {
+        match condition {
+            Some(condition) => Self::If { body: Box::new(self), condition },
+            None => self,
+        }
+    }
 }
 
 pub enum Body {
@@ -34,6 +38,7 @@ pub struct Item {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub name: Ident,
+    pub parameters: Parameters,
     pub body: Body,
     /// A mistake inside the braces. The body is then empty, so that this is the only error.
     pub error: Option<Error>,
@@ -49,19 +54,20 @@ impl Parse for Items {
             let (enabled, visibility) = (crate::cfg::take(&mut attributes), input.parse()?);
             crate::lints::relax(&mut attributes);
             let is_set = input.peek2(Ident) && input.parse::<Option<keyword::set>>()?.is_some();
-            if !input.peek2(token::Brace) {
+            if !input.peek2(token::Brace) && !input.peek2(Token![<]) {
                 return Err(input.error("expected `Name { stage update { .. } }` or `set Name { .. }`"));
             }
-            let (name, content): (Ident, _) = (input.parse()?, input.parse::<proc_macro2::Group>()?.stream());
+            let (name, parameters): (Ident, _) = (input.parse()?, Parameters::parse(input)?);
+            let content = input.parse::<proc_macro2::Group>()?.stream();
             let parse = |input: ParseStream<'_>| {
-                if is_set { set(&name, input).map(Body::Set) } else { stages(input).map(Body::Stages) }
+                if is_set { set(&name, input).map(Body::Set) } else { stages(&name, input).map(Body::Stages) }
             };
             let (body, error) = match syn::parse::Parser::parse2(parse, content) {
                 Ok(body) => (body, None),
                 Err(error) if is_set => (Body::Set(Node::Chain(Vec::new())), Some(error)),
                 Err(error) => (Body::Stages(Vec::new()), Some(error)),
             };
-            items.extend(enabled.then_some(Item { attributes, visibility, name, body, error }));
+            items.extend(enabled.then_some(Item { attributes, visibility, name, parameters, body, error }));
             input.parse::<Option<Token![,]>>()?;
         }
         Ok(Self(items))
@@ -73,7 +79,7 @@ fn set(name: &Ident, input: ParseStream<'_>) -> Result<Node> {
     let mut open = vec![&body];
     while let Some(node) = open.pop() {
         match node {
-            Node::Named(path) if crate::util::is(path, &name.unraw().to_string()) => {
+            Node::Named(path) if is(path, &name.unraw().to_string()) => {
                 return Err(Error::new_spanned(path, format!("the set `{name}` contains itself; remove this")));
             }
             Node::Named(_) => {}
@@ -84,45 +90,7 @@ fn set(name: &Ident, input: ParseStream<'_>) -> Result<Node> {
     Ok(body)
 }
 
-fn stages(input: ParseStream<'_>) -> Result<Vec<Stage>> {
-    let mut stages: Vec<Stage> = Vec::new();
-    while !input.is_empty() {
-        let (enabled, is_fused) = stage_attributes(input)?;
-        if input.parse::<Option<keyword::stage>>()?.is_none() {
-            return Err(input.error("systems go inside a stage; write `stage update { .. }`"));
-        }
-        let name: Ident = input.parse()?;
-        let in_order = input.parse::<Option<Token![in]>>()?.is_some();
-        if in_order {
-            input.parse::<keyword::order>()?;
-        }
-        let content;
-        braced!(content in input);
-        let body = list(&content)?;
-        if enabled && stages.iter().any(|stage| stage.name.unraw() == name.unraw()) {
-            return Err(Error::new_spanned(
-                &name,
-                format!("there are two stages named `{name}`; rename or merge them"),
-            ));
-        }
-        stages.extend(enabled.then_some(Stage { name, in_order, is_fused, body }));
-        input.parse::<Option<Token![,]>>()?;
-    }
-    Ok(stages)
-}
-
-/// Whether the stage is there, and whether it is fused.
-fn stage_attributes(input: ParseStream<'_>) -> Result<(bool, bool)> {
-    let mut attributes = input.call(Attribute::parse_outer)?;
-    let enabled = crate::cfg::take(&mut attributes);
-    attributes.retain(|it| !crate::util::is(it.path(), "doc"));
-    match attributes.iter().find(|it| !matches!(&it.meta, syn::Meta::Path(path) if crate::util::is(path, "fused"))) {
-        Some(other) => Err(Error::new_spanned(other, "a stage takes only `#[fused]` and `#[cfg(..)]`")),
-        None => Ok((enabled, !attributes.is_empty())),
-    }
-}
-
-fn list(input: ParseStream<'_>) -> Result<Node> {
+pub fn list(input: ParseStream<'_>) -> Result<Node> {
     let mut members = Vec::new();
     while !input.is_empty() {
         members.push(chain(input)?);
@@ -150,18 +118,26 @@ fn guarded(input: ParseStream<'_>) -> Result<Node> {
         parenthesized!(content in input);
         list(&content)?
     } else {
-        Node::Named(name(input)?)
+        let path = name(input)?;
+        if let Some(word) = ["transition", "include"].iter().find(|word| is(&path, word) && input.peek(Ident)) {
+            return Err(Error::new_spanned(
+                path,
+                format!("`{word}` stands beside the stages; move it out of these braces"),
+            ));
+        }
+        Node::Named(path)
     };
-    while input.parse::<Option<Token![if]>>()?.is_some() {
-        let negated = input.parse::<Option<Token![!]>>()?.is_some();
-        node = Node::If { body: Box::new(node), condition: name(input)?, negated };
+    while let condition @ Some(_) = Condition::parse(input)? {
+        node = node.under(condition);
     }
     Ok(node)
 }
 
-fn name(input: ParseStream<'_>) -> Result<Path> {
+pub fn name(input: ParseStream<'_>) -> Result<Path> {
     let path = input.parse().map_err(|error| Error::new(error.span(), "expected the name of a system or a set"))?;
-    if input.peek(token::Paren) {
+    if input.peek(token::Paren) && is_in_state(&path) {
+        return Err(Error::new_spanned(path, "`in_state` is a condition; write `some_system if in_state(..)`"));
+    } else if input.peek(token::Paren) {
         return Err(input.error("a system is named, not called; arguments go in angle brackets, as in `every::<3>`"));
     }
     Ok(path)

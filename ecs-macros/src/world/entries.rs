@@ -1,7 +1,8 @@
 //! What `world!` and `module!` both generate from their lists.
 
 use super::lists::{DATA, LISTS, List};
-use super::parse::{Declaration, Entry, Summary};
+use super::parse::{Declaration, Entry};
+use super::summary::Summary;
 use crate::scope::{Pins, Scope};
 use crate::util::at;
 use proc_macro2::TokenStream;
@@ -24,7 +25,7 @@ impl Entry {
     pub fn info(&self, list: List, module: &str, world: &TokenStream, scope: &Scope) -> TokenStream {
         let Scope { ecs, core, .. } = scope;
         let (ty, name, span) = (&self.ty, &self.label, at(&self.ty));
-        let stable_name = self.name.as_ref().map_or_else(|| name.clone(), syn::LitStr::value);
+        let stable_name = self.stable_name();
         let origin = if module.is_empty() {
             quote!(#ecs::__private::Origin::WORLD)
         } else {
@@ -53,7 +54,8 @@ impl Entry {
                     None => quote_spanned!(span=> <#ty as #ecs::__private::DefaultResource>::initial),
                 };
                 let first = quote_spanned!(span=> const { &#ecs::__private::First::<#ty>(#make) });
-                quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #origin, #first))
+                let state = self.flag.then(|| quote!(.of_state()));
+                quote_spanned!(span=> #ecs::__private::ResourceInfo::listed::<#ty>(#name, #stable_name, #origin, #first) #state)
             }
             List::Events => {
                 let external = self.flag;
@@ -70,7 +72,8 @@ impl Entry {
 impl Declaration {
     /// Gives each type that a macro makes a name, and returns the items that do so.
     pub fn pin(&mut self, scope: &Scope) -> TokenStream {
-        let entries = self.lists.iter_mut().flatten().map(|entry| &mut entry.ty);
+        let overrides = self.overrides.iter_mut().map(|(_, entry)| entry);
+        let entries = self.lists.iter_mut().flatten().chain(overrides).map(|entry| &mut entry.ty);
         let members = self.groups.iter_mut().chain(&mut self.sectors).flat_map(|layout| &mut layout.members);
         let mut pins = Pins::new(scope);
         for ty in entries.chain(members) {
@@ -84,12 +87,13 @@ impl Declaration {
         let (ecs, any) = (&scope.ecs, scope.name("__Any"));
         let mut modules: Vec<Included> = Vec::new();
         for (path, summaries) in self.includes.iter().zip(&self.summaries) {
-            for (position, summary) in summaries.iter().enumerate() {
-                if modules.iter().all(|known| known.summary.key != summary.key) {
+            let Some(Summary { arguments: parameters, .. }) = summaries.last() else { continue };
+            for (position, summary) in summaries.iter().map(|it| it.instance(parameters, path)).enumerate() {
+                if !modules.iter().any(|known| known.summary.is_same(&summary)) {
                     let direct = quote_spanned!(at(path)=> <#any as #path>::__List);
                     let nth = quote_spanned!(at(path)=> #ecs::__private::Nth<#INCLUDED, #position, #any>);
                     modules.push(Included {
-                        summary: summary.clone(),
+                        summary,
                         list: quote_spanned!(at(path)=> <#direct as #nth>::Type),
                         bounds: quote!(#any: #path, #direct: #nth),
                     });
@@ -115,12 +119,23 @@ pub fn visit(
     target: &TokenStream,
     parts: &[TokenStream],
 ) -> TokenStream {
+    visit_where(scope, [generics, &quote!()], world, target, parts)
+}
+
+/// The same with predicates about the generics, each with a comma after it.
+pub fn visit_where(
+    scope: &Scope,
+    [generics, predicates]: [&TokenStream; 2],
+    world: &TokenStream,
+    target: &TokenStream,
+    parts: &[TokenStream],
+) -> TokenStream {
     let (ecs, v, visitor, locals) =
         (&scope.ecs, scope.name("__V"), scope.variable("visitor"), scope.variable("locals"));
     let visit = quote!(#ecs::__private::Visit<#world, #v>);
     quote! {
         #[automatically_derived]
-        unsafe impl<#generics #v> #visit for #target where #(#parts: #visit),* {
+        unsafe impl<#generics #v> #visit for #target where #predicates #(#parts: #visit),* {
             fn visit(#visitor: &mut #v, #locals: &mut #ecs::__private::Locals<'_>) {
                 #(<#parts as #visit>::visit(#visitor, #locals);)*
             }

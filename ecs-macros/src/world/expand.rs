@@ -54,6 +54,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     let ((definition, clone), ids, catalog) =
         (generator.definition(), generator.ids(&lists), generator.catalog(&lists));
     let additions = [
+        generator.states(&lists[List::Resources as usize]),
         generator.schedules(&generator.list(List::Schedules)),
         // The observers, those of modules first.
         generator.refuse(&generator.list(List::Observers)),
@@ -109,11 +110,12 @@ impl Generator<'_> {
         });
         let mut listed: Vec<_> = own.collect();
         for Included { summary, list: module, .. } in declaration.modules(scope) {
-            listed.extend(summary.lists[number].iter().cloned().enumerate().map(|(position, (label, flag))| {
+            listed.extend(summary.lists[number].iter().enumerate().map(|(position, outline)| {
                 let ty = quote_spanned!(at(&module)=> <#module as #private::Nth<#number, #position, #any>>::Type);
                 let constant = has_data.then(|| list.names().2);
-                let info = constant.map(|it| quote!(<#module as #private::Module<#world>>::#it[#position]));
-                Listed { ty, label, flag, info }
+                let names = self.instance_names(&summary, outline);
+                let info = constant.map(|it| quote!(<#module as #private::Module<#world>>::#it[#position] #names));
+                Listed { ty, label: outline.label.clone(), flag: outline.flag, info }
             }));
         }
         if list.has_modules_first() {
@@ -215,7 +217,8 @@ impl Generator<'_> {
             let (has, ..) = list.names();
             for (id, Listed { ty, flag, .. }) in lists[list as usize].iter().enumerate() {
                 output.extend(self.id(&quote!(#has), ty, id));
-                output.extend(flag.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
+                let is_external = *flag && list == List::Events;
+                output.extend(is_external.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
                 if list == List::Relations {
                     let marker = lists[List::Components as usize].len() + 2 * id;
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Outgoing<#ty>), marker));
@@ -243,6 +246,10 @@ impl Generator<'_> {
         let markers =
             (0..relations.len()).map(|id| quote!(#all_relations[#id].markers[0], #all_relations[#id].markers[1]));
         let columns = components.len() + 2 * relations.len();
+        let components = self.overridden(List::Components, quote!([#(#components,)* #(#markers),*]));
+        let [resources, events, relations] =
+            [(List::Resources, resources), (List::Events, events), (List::Relations, relations)]
+                .map(|(list, infos)| self.overridden(list, quote!([#(#infos),*])));
         let layout = |Layout { members, label: name }: &Layout| {
             let ids = members.iter().map(|ty| quote_spanned!(at(ty)=> <#world as #ecs::Has<#ty>>::ID));
             quote!(#private::LayoutInfo { name: #name, columns: &[#(#ids),*] })
@@ -253,16 +260,16 @@ impl Generator<'_> {
         let summaries = declaration.modules(scope).into_iter().map(|Included { summary, list, .. }| {
             let lengths = DATA.map(|list| summary.lists[list as usize].len());
             let events = summary.lists[List::Events as usize].iter().enumerate();
-            let external = events.filter(|(_, (_, flag))| *flag).map(|(position, _)| position);
+            let external = events.filter(|(_, event)| event.flag).map(|(position, _)| position);
             quote!(#private::confirm::<#world, #list>([#(#lengths),*], &[#(#external),*]);)
         });
         quote! {
             #(#summaries)*
-            const #all_relations: &[#private::RelationInfo] = &#private::RelationInfo::qualify([#(#relations),*]);
+            const #all_relations: &[#private::RelationInfo] = &#private::RelationInfo::qualify(#relations);
             const #all_groups: &[#private::LayoutInfo] = &[#(#groups),*];
             const #all_sectors: &[#private::LayoutInfo] = &[#(#sectors),*];
             const #placed: &#private::Placed<#columns> = &#private::Placed::new(
-                #private::ComponentEntry::qualify([#(#components,)* #(#markers),*]),
+                #private::ComponentEntry::qualify(#components),
                 #all_groups,
                 #all_sectors,
             );
@@ -271,8 +278,8 @@ impl Generator<'_> {
                 name: #name,
                 components: &#placed.components,
                 behaviours: &#placed.behaviours,
-                resources: &#private::ResourceInfo::qualify([#(#resources),*]),
-                events: &#private::EventInfo::qualify([#(#events),*]),
+                resources: &#private::ResourceInfo::qualify(#resources),
+                events: &#private::EventInfo::qualify(#events),
                 relations: #all_relations,
                 groups: #all_groups,
                 sectors: #all_sectors,

@@ -44,6 +44,11 @@ impl List {
         self == Self::Observers
     }
 
+    /// For one of `DATA`: the type that describes an entry.
+    pub fn info(self) -> Ident {
+        format_ident!("{}", ["ComponentEntry", "ResourceInfo", "EventInfo", "RelationInfo"][self as usize])
+    }
+
     /// For one of `DATA`: the trait that gives an entry its id, the type that visits it, and the module's constant.
     pub fn names(self) -> (Ident, Ident, Ident) {
         let (has, listed, constant) = [

@@ -7,8 +7,11 @@ mod entries;
 mod expand;
 mod lists;
 mod module;
+mod overrides;
 mod parse;
 mod schedules;
+mod states;
+mod summary;
 
 use crate::scope::Scope;
 use parse::{Declaration, Form};
@@ -37,11 +40,18 @@ fn declare(
     match (|input: ParseStream<'_>| parse::declaration(input, form)).parse2(input.clone()) {
         Err(error) => error.into_compile_error(),
         Ok(None) => TokenStream::new(),
-        Ok(Some(declaration)) => match declaration.includes.get(declaration.summaries.len()) {
-            Some(next) => quote!(#next! { [#ecs::__private::#name] #whole }),
+        Ok(Some(mut declaration)) => match declaration.includes.get(declaration.summaries.len()) {
+            Some(next) => {
+                let mut next = next.clone();
+                next.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+                quote!(#next! { [#ecs::__private::#name] #whole })
+            }
             None => {
+                let scope = Scope::new(ecs, &input);
+                declaration.check_arguments();
+                declaration.complete_states(&scope);
                 let errors: TokenStream = declaration.errors.iter().map(syn::Error::to_compile_error).collect();
-                [errors, expand(&Scope::new(ecs, &input), declaration)].into_iter().collect()
+                [errors, expand(&scope, declaration)].into_iter().collect()
             }
         },
     }

@@ -1,11 +1,11 @@
 //! Generates a module: a trait for bounds, and a macro of the same name for `include`.
 
-use super::entries::{INCLUDED, Included, visit};
+use super::entries::{INCLUDED, Included, visit_where};
 use super::lists::{DATA, LISTS, List};
-use super::parse::{Declaration, Entry, Summary};
+use super::parse::{Declaration, Entry};
+use super::summary::Summary;
 use crate::lints::{allowed_with_item, generated, generated_span};
 use crate::scope::Scope;
-use crate::util::unique_key;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Visibility;
@@ -38,8 +38,10 @@ fn bounds(ecs: &TokenStream, Declaration { includes, lists, .. }: &Declaration) 
 pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     let Scope { ecs, private, core, .. } = scope;
     let (bounds, pins) = (bounds(ecs, &declaration), declaration.pin(scope));
-    let Declaration { attributes, visibility, name, lists, .. } = &declaration;
-    let [w, t, any, own_list, entry] = ["__W", "__T", "__Any", "__List", "__Entry"].map(|name| scope.name(name));
+    let Declaration { attributes, visibility, name, parameters, lists, .. } = &declaration;
+    let [w, t, any, list_name, entry] = ["__W", "__T", "__Any", "__List", "__Entry"].map(|name| scope.name(name));
+    let (declared, arguments, predicates) = (parameters.declared(), parameters.arguments(), parameters.predicates());
+    let (own_list, own_trait) = (quote!(#list_name #arguments), quote!(#name #arguments));
 
     let (mut entries, mut constants) = (Vec::new(), Vec::new());
     for list in LISTS {
@@ -49,17 +51,15 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
         }
     }
     for list in DATA {
-        let (_, _, constant) = list.names();
-        let info = format_ident!("{}", ["ComponentEntry", "ResourceInfo", "EventInfo", "RelationInfo"][list as usize]);
+        let (constant, info) = (list.names().2, list.info());
         let infos =
             lists[list as usize].iter().map(|entry| entry.info(list, &name.unraw().to_string(), &quote!(#w), scope));
         constants.push(quote!(const #constant: &'static [#private::#info] = &[#(#infos),*];));
     }
 
-    let outline = |list: &Vec<Entry>| list.iter().map(|entry| (entry.label.clone(), entry.flag)).collect();
-    let own = Summary { key: unique_key(name), lists: lists.each_ref().map(outline) };
+    let own = Summary::of(&declaration);
     let mut modules = declaration.modules(scope);
-    modules.push(Included { summary: own.clone(), list: quote!(#own_list), bounds: quote!() });
+    modules.push(Included { summary: own.clone(), list: own_list.clone(), bounds: quote!() });
     entries.extend(
         modules.iter().enumerate().map(|(position, it)| (INCLUDED, position, it.list.clone(), it.bounds.clone())),
     );
@@ -69,11 +69,12 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     // what a private trait binds a type parameter to.
     let entries = entries.iter().map(|(list, position, ty, bounds)| {
         quote! {
-            impl<#any> #entry<#list, #position, #any> for #own_list where #bounds { type Type = #ty; }
-            unsafe impl<#t, #any> #private::Nth<#list, #position, #any> for #own_list where Self: #entry<#list, #position, #any, Type = #t> { type Type = #t; }
+            impl<#declared #any> #entry<#list, #position, #any> for #own_list where #predicates #bounds { type Type = #ty; }
+            unsafe impl<#declared #t, #any> #private::Nth<#list, #position, #any> for #own_list where #predicates Self: #entry<#list, #position, #any, Type = #t> { type Type = #t; }
         }
     });
-    let visit = visit(scope, &quote!(#w,), &quote!(#w), &quote!(#own_list), &declaration.visited(ecs));
+    let visit =
+        visit_where(scope, [&quote!(#declared #w,), &predicates], &quote!(#w), &own_list, &declaration.visited(ecs));
     // What a component requires may be listed by the world, or by another module.
     let components = lists[List::Components as usize].iter().map(|entry| &entry.ty);
     let helper = format_ident!("__ecs_module_{:016x}", own.key);
@@ -84,22 +85,24 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     let (allowed, own_name) = (allowed_with_item(attributes), generated(name));
     let import = generated_span(&quote!(#macro_visibility use #helper as #own_name), false);
     let header = generated_span(&quote!(#visibility trait #own_name), false);
+    let (generics, where_clause) = (&parameters.0, &parameters.0.where_clause);
+    let (used, marker) = (parameters.used(scope, &list_name), parameters.marker(scope));
     quote! {
         #(#attributes)*
-        #header: #bounds {
+        #header #generics: #bounds #where_clause {
             #[doc(hidden)]
             type __List;
         }
 
         #allowed
         const _: () = {
-            let _: #own_list;
+            #used
             #pins
-            pub struct #own_list;
+            pub struct #list_name #marker
             trait #entry<const LIST: #core::primitive::usize, const N: #core::primitive::usize, #any> { type Type; }
 
-            impl<#w: #bounds> #name for #w { type __List = #own_list; }
-            unsafe impl<#w: #name> #private::Module<#w> for #own_list where #(#components: #private::Listable<#w>),* { #(#constants)* }
+            impl<#declared #w: #bounds> #own_trait for #w where #predicates { type __List = #own_list; }
+            unsafe impl<#declared #w: #own_trait> #private::Module<#w> for #own_list where #predicates #(#components: #private::Listable<#w>),* { #(#constants)* }
             #(#entries)*
             #visit
         };

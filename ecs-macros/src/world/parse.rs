@@ -1,10 +1,12 @@
 //! The grammar of `world!` and `module!`.
 
 use super::lists::{LISTS, List};
+use super::summary::Summary;
+use crate::generics::Parameters;
 use crate::util::{is, short_spelling, spelling, unwrapped};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Expr, Ident, LitInt, LitStr, Path, Result, Token, Type, Visibility};
+use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Result, Token, Type, Visibility};
 use syn::{braced, bracketed, parenthesized};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,7 +18,7 @@ pub enum Form {
 impl Form {
     fn keys(self) -> Vec<&'static str> {
         let layouts = ["groups", "sectors"].into_iter().filter(|_| self == Self::World);
-        LISTS.map(List::key).into_iter().chain(["views", "include"]).chain(layouts).collect()
+        LISTS.map(List::key).into_iter().chain(["states", "views", "include"]).chain(layouts).collect()
     }
 }
 
@@ -27,7 +29,8 @@ pub struct Entry {
     pub initial: Option<Expr>,
     pub name: Option<LitStr>,
     pub limit: Option<Expr>,
-    /// Whether it has its list's bare attribute, such as `#[external]`. For a schedule, whether it is a view.
+    /// Whether it has its list's bare attribute, such as `#[external]`. For a schedule, whether it is a view, and for a
+    /// resource, whether it is a state.
     pub flag: bool,
     /// `on_add`, `on_replace` and `on_remove`.
     pub hooks: [Option<Expr>; 3],
@@ -39,20 +42,15 @@ pub struct Layout {
     pub label: String,
 }
 
-/// What a module's macro says about one module: itself, or one that it includes.
-#[derive(Clone)]
-pub struct Summary {
-    pub key: u64,
-    /// By `List`, the label and the flag of each entry.
-    pub lists: [Vec<(String, bool)>; LISTS.len()],
-}
-
 pub struct Declaration {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub name: Ident,
+    pub parameters: Parameters,
     /// By `List`.
     pub lists: [Vec<Entry>; LISTS.len()],
+    /// The entries that have `#[overrides]`.
+    pub overrides: Vec<(List, Entry)>,
     pub includes: Vec<Path>,
     /// For each include that has answered: its module, and all that this includes in turn.
     pub summaries: Vec<Vec<Summary>>,
@@ -60,34 +58,6 @@ pub struct Declaration {
     pub sectors: Vec<Layout>,
     /// Mistakes whose entry was left out, so that the rest can still be generated.
     pub errors: Vec<Error>,
-}
-
-impl Parse for Summary {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let content;
-        parenthesized!(content in input);
-        let key = content.parse::<LitInt>()?.base10_parse()?;
-        let mut lists: [Vec<_>; LISTS.len()] = Default::default();
-        for list in &mut lists {
-            let entries;
-            bracketed!(entries in content);
-            while !entries.is_empty() {
-                list.push((entries.parse::<LitStr>()?.value(), entries.parse::<syn::LitBool>()?.value));
-            }
-        }
-        Ok(Self { key, lists })
-    }
-}
-
-impl quote::ToTokens for Summary {
-    fn to_tokens(&self, tokens: &mut proc_macro2::TokenStream) {
-        let lists = self.lists.iter().map(|list| {
-            let (labels, flags): (Vec<_>, Vec<_>) = list.iter().cloned().unzip();
-            quote::quote!([#(#labels #flags)*])
-        });
-        let key = self.key;
-        tokens.extend(quote::quote!((#key #(#lists)*)));
-    }
 }
 
 /// `None` if a `#[cfg]` turns the whole declaration off.
@@ -109,13 +79,19 @@ pub fn declaration(input: ParseStream<'_>, form: Form) -> Result<Option<Declarat
         attributes,
         visibility,
         name: input.parse()?,
+        parameters: Parameters::parse(input)?,
         lists: Default::default(),
+        overrides: Vec::new(),
         includes: Vec::new(),
         summaries,
         groups: Vec::new(),
         sectors: Vec::new(),
         errors: Vec::new(),
     };
+    if form == Form::World && !declaration.parameters.is_empty() {
+        let message = "a world takes no parameters; give them to a `module!`, and include that with arguments";
+        return Err(Error::new_spanned(&declaration.parameters.0, message));
+    }
     let body;
     braced!(body in input);
     let keys = form.keys();
@@ -136,6 +112,10 @@ pub fn declaration(input: ParseStream<'_>, form: Form) -> Result<Option<Declarat
         if !body.is_empty() {
             body.parse::<Token![,]>()?;
         }
+    }
+    if form == Form::Module {
+        let message = "only a world can override an entry; move this to the `world!`";
+        declaration.errors.extend(declaration.overrides.drain(..).map(|(_, it)| Error::new_spanned(it.ty, message)));
     }
     Ok(enabled.then_some(declaration))
 }
@@ -158,7 +138,7 @@ impl Declaration {
             let is_layout = matches!(key, "groups" | "sectors") && input.peek(syn::token::Paren);
             let ty = if is_layout { members(input)? } else { input.parse()? };
             let initial = input.parse::<Option<Token![=]>>()?.map(|_| input.parse::<Expr>()).transpose()?;
-            if enabled && let Err(error) = self.add(key, &attributes, ty, initial) {
+            if enabled && let Err(error) = self.add(key, attributes, ty, initial) {
                 self.errors.push(error);
             }
             if !input.is_empty() {
@@ -168,35 +148,37 @@ impl Declaration {
         Ok(())
     }
 
-    fn add(&mut self, key: &str, attributes: &[Attribute], ty: Type, initial: Option<Expr>) -> Result<()> {
+    fn add(&mut self, key: &str, mut attributes: Vec<Attribute>, ty: Type, initial: Option<Expr>) -> Result<()> {
         let (world, written) = (self.name.clone(), spelling(&ty));
         let twice = |ty| Err(Error::new_spanned(ty, format!("`{world}` lists `{written}` twice; remove one of them")));
-        if let Some(initial) = initial.as_ref().filter(|_| key != "resources") {
-            self.errors.push(Error::new_spanned(initial, "only a resource has a first value; remove this"));
+        if let Some(initial) = initial.as_ref().filter(|_| !matches!(key, "resources" | "states")) {
+            self.errors.push(Error::new_spanned(initial, "only a resource or a state has a first value; remove this"));
         }
-        let is_view = key == "views";
-        if let Some(list) = LISTS.into_iter().find(|list| list.key() == key).or(is_view.then_some(List::Schedules)) {
-            let entries = &mut self.lists[list as usize];
-            if entries.iter().any(|entry| spelling(&entry.ty) == written) {
+        let flagged = match key {
+            "views" => Some(List::Schedules),
+            "states" => Some(List::Resources),
+            _ => None,
+        };
+        if let Some(list) = LISTS.into_iter().find(|list| list.key() == key).or(flagged) {
+            let mark = attributes.iter().position(|it| is(it.path(), "overrides")).map(|at| attributes.remove(at));
+            let overrides = self.overrides.iter().filter(|it| it.0 == list).map(|it| &it.1);
+            let entries = self.lists[list as usize].iter().chain(overrides);
+            if entries.clone().any(|entry| spelling(&entry.ty) == written) {
                 return twice(ty);
             }
-            let mut entry = Entry {
-                label: short_spelling(&ty),
-                ty,
-                initial,
-                name: None,
-                limit: None,
-                flag: is_view,
-                hooks: Default::default(),
-            };
+            let mut entry = Entry { initial, flag: flagged.is_some(), ..Entry::new(ty) };
             let read = attributes.iter().try_for_each(|attribute| entry.read_option(list, attribute));
             let namesake = entry.name.as_ref().and_then(|name| {
                 let is_same = |other: &&Entry| other.name.as_ref().is_some_and(|other| other.value() == name.value());
-                let other = spelling(&entries.iter().find(is_same)?.ty);
+                let other = spelling(&entries.clone().find(is_same)?.ty);
                 let message = format!("`{other}` and `{written}` are both named {:?}; rename one", name.value());
                 Some(Error::new_spanned(name, message))
             });
-            entries.push(entry);
+            match mark {
+                Some(mark) if read.is_ok() => self.add_override(list, entry, &mark, &attributes)?,
+                Some(_) => {}
+                None => self.lists[list as usize].push(entry),
+            }
             return namesake.map_or(read, Err);
         }
         match (key, unwrapped(&ty)) {
@@ -224,6 +206,23 @@ impl Declaration {
 }
 
 impl Entry {
+    /// An entry without attributes or a first value.
+    pub fn new(ty: Type) -> Self {
+        Self {
+            label: short_spelling(&ty),
+            ty,
+            initial: None,
+            name: None,
+            limit: None,
+            flag: false,
+            hooks: Default::default(),
+        }
+    }
+
+    pub fn stable_name(&self) -> String {
+        self.name.as_ref().map_or_else(|| self.label.clone(), LitStr::value)
+    }
+
     fn read_option(&mut self, list: List, attribute: &Attribute) -> Result<()> {
         let options = list.options();
         let repeated = match options.iter().copied().find(|option| is(attribute.path(), option)) {

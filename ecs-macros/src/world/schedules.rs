@@ -23,15 +23,19 @@ impl Generator<'_> {
     /// `cargo check` evaluates them.
     fn plan(&self, id: usize, Listed { ty, label: name, flag: is_view, .. }: &Listed) -> (TokenStream, Ident) {
         let Self { scope, ecs, private, world, catalog, .. } = self;
-        let [stages, size, planned, plan] =
-            ["STAGES", "SIZE", "PLANNED", "PLAN"].map(|name| scope.name(&format!("__{name}_{id}")));
-        let (context, report) = (scope.name("__C"), self.report(&quote!(#planned.error), ty));
+        let [tree, stages, size, planned, plan] =
+            ["TREE", "STAGES", "SIZE", "PLANNED", "PLAN"].map(|name| scope.name(&format!("__{name}_{id}")));
+        let (context, core) = (scope.name("__C"), self.scope.core_at(ty));
+        let sizes = quote_spanned!(at(ty)=> { #size.steps }, { #size.words }, { #size.uses }, { #catalog.data() });
         let constants = quote_spanned! {at(ty)=>
-            const #stages: &[#private::Stage] = <#ty as #private::Schedule<#world>>::STAGES;
+            const #tree: &[#private::Stage] = <#ty as #private::Schedule<#world>>::STAGES;
+            const #stages: &[#private::Stage] = &#private::Stage::flatten::<{ #private::Stage::count(#tree) }>(#tree);
             const #size: #private::Size = #private::Size::of(#stages);
             const #planned: &#private::Planned<{ #size.steps }, { #size.words }> =
-                &#private::plan::<{ #size.steps }, { #size.words }, { #size.uses }, { #catalog.data() }>(#catalog, #stages, #is_view);
-            #report
+                &#private::plan::<#sizes>(#catalog, #stages, #is_view);
+            const _: () = if #planned.error.text().is_some() {
+                #core::panic!("{}", #private::explain::<#sizes>(#catalog, #stages, #is_view).text())
+            };
             const #plan: &#private::Plan = &#planned.plan(#name, #id);
 
             impl #private::Plans<#ty> for #world {

@@ -66,6 +66,26 @@ impl WorldState {
         }
     }
 
+    /// Lets some slots take all events, removals and changes so far as seen.
+    pub(super) fn discard_unseen(&mut self, schedule: usize, slots: Range<usize>) {
+        for slot in slots {
+            match *self.slot(schedule, slot) {
+                Slot::Subscriber { column, position } => {
+                    self.storage.hand_out(column);
+                    let (tracker, values) = self.storage.tracker_mut(column);
+                    tracker.subscribers[position].end(values);
+                }
+                Slot::Reader { stream, position } => {
+                    self.stream_mut(stream).into_iter().for_each(|it| it.skip(position))
+                }
+                Slot::Seen { resource, .. } => {
+                    *self.slot(schedule, slot) = Slot::Seen { resource, version: self.resources[resource].version() };
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// After a panic: drops the commands that were not applied, and delivers the events that were sent.
     #[cold]
     pub(super) fn abandon(&mut self, schedule: usize) {

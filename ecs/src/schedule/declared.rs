@@ -2,9 +2,15 @@
 
 #![allow(unsafe_code)]
 
-use super::{Plan, Shape, Stage};
+use super::rules::requesting;
+use super::states::in_state;
+use super::{HasState, Machine, NextState, Pattern, Plan, Shape, Stage, StageKind};
 use crate::base::tuples::for_tuples;
-use crate::store::Declared;
+use crate::component::Storable;
+use crate::query::Fetch;
+use crate::store::{Access, Declared, HasResource, Locals, Visit};
+use crate::system::{Commands, HasParam};
+use core::marker::PhantomData;
 
 /// A system or a set that can run in a `W`. Only in a `FUSED` stage does it get the code to run by tiles.
 ///
@@ -31,11 +37,56 @@ tuple_node!();
 for_tuples!(tuple_node);
 
 /// A mention of `N` in a `#[fused]` stage.
-pub struct Fused<N>(core::marker::PhantomData<N>);
+pub struct Fused<N>(PhantomData<N>);
 
 // SAFETY: it has the systems of `N`.
 unsafe impl<W, N: Node<W, true>> Node<W> for Fused<N> {
     const SHAPE: Shape = N::SHAPE;
+}
+
+/// The mention of a schedule `S` after `include`.
+pub struct StagesOf<S>(PhantomData<S>);
+
+// SAFETY: it has the systems of `S`, which stands for it in a `Visit`.
+unsafe impl<W, S: Schedule<W>> Node<W> for StagesOf<S> {
+    const SHAPE: Shape = Shape::Head(StageKind::Include, S::STAGES);
+}
+
+/// The mention of a state `S` after `transition`.
+pub struct Transition<S>(PhantomData<S>);
+
+// SAFETY: it has no system, and its machine checks the type of the world.
+unsafe impl<W: HasState<S>, S: PartialEq + Storable> Node<W> for Transition<S> {
+    const SHAPE: Shape = Shape::Head(StageKind::Transition(&Machine::of::<W, S>()), &[]);
+}
+
+// SAFETY: it has no system.
+unsafe impl<W, V, S> Visit<W, V> for Transition<S> {
+    fn visit(_: &mut V, _: &mut Locals<'_>) {}
+}
+
+/// The condition that the state `S` matches `P`. Unlike its system, it says so if the state is not listed.
+pub struct InState<S, P>(PhantomData<(S, P)>);
+
+// SAFETY: it has one system, which was made for `W`.
+unsafe impl<W: HasState<S>, const FUSED: bool, S: 'static, P: Pattern<S> + 'static> Node<W, FUSED> for InState<S, P> {
+    const SHAPE: Shape = <in_state<S, P> as Node<W>>::SHAPE;
+}
+
+// SAFETY: that system has neither a `Ctx` nor a `Local`.
+unsafe impl<W, V, S, P> Visit<W, V> for InState<S, P> {
+    fn visit(_: &mut V, _: &mut Locals<'_>) {}
+}
+
+// SAFETY: it has the access of `Commands`, and holds what that does.
+unsafe impl<W: HasState<S>, S: Storable> HasParam<NextState<'_, S>> for W {
+    const ACCESS: Access = requesting(<W as HasResource<S>>::ID);
+
+    #[inline(always)]
+    unsafe fn hold<'w>(fetch: &mut Fetch<'w, W>, context: *mut ()) -> NextState<'w, S> {
+        // SAFETY: `fetch` is at a slot for commands.
+        NextState::new::<W>(unsafe { <W as HasParam<Commands<'_, W>>>::hold(fetch, context) }.0)
+    }
 }
 
 /// A schedule that can run in a `W`.

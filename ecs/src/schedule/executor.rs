@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use super::shape::MAX_STEPS;
-use super::{Plan, Runs, Step};
+use super::states::Blocks;
+use super::{Machine, Plan, Runs, Side, StageKind, Step};
 use crate::change::Role;
 use crate::store::{Declared, WorldState};
 use crate::system::{Entry, Position, Tiles, Turn, finish, run_tiles};
@@ -19,8 +20,22 @@ impl Answers {
         Self([const { AtomicU32::new(0) }; MAX_STEPS / 32])
     }
 
+    #[inline(always)]
+    fn holds(&self, condition: usize) -> bool {
+        self.0[condition / 32].load(Relaxed) & 1 << (condition % 32) != 0
+    }
+
     pub(super) fn admit(&self, plan: &Plan, step: usize) -> bool {
-        plan.guards.row(step).all(|condition| self.0[condition / 32].load(Relaxed) & 1 << (condition % 32) != 0)
+        plan.guards.row(step).all(|condition| self.holds(condition))
+    }
+
+    /// Lets those of the steps discard that a condition with `else discard` has skipped.
+    fn discard(&self, state: &mut WorldState, plan: &Plan, steps: Range<usize>) {
+        for condition in plan.discarding.row(0).filter(|&condition| !self.holds(condition)) {
+            for at in steps.clone().filter(|&at| plan.guards.has(at, condition)) {
+                state.discard_unseen(plan.id, plan.steps[at].first_slot..plan.steps[at].end_slot);
+            }
+        }
     }
 }
 
@@ -50,8 +65,8 @@ impl Run<'_> {
         let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
         // SAFETY: the systems of a world's plan were made for that world, and it is this one's turn.
         let answer = unsafe { entry(state, &self.turn, Position { step: at, first_slot: step.first_slot }) };
-        if step.expects == Some(answer) {
-            self.answers.0[at / 32].fetch_or(1 << (at % 32), Relaxed);
+        if let Some(opened) = if answer { step.opens[1] } else { step.opens[0] } {
+            self.answers.0[usize::from(opened / 32)].fetch_or(1 << (opened % 32), Relaxed);
         }
     }
 
@@ -109,12 +124,16 @@ impl Run<'_> {
     }
 }
 
-/// Runs the steps of `S` in order. Only [`run`] makes one, with the plan of `S`.
+/// Runs the steps of `S` in order. Its `run` has the plan of `S`.
 struct Executor<'a, W, S, C> {
     world: &'a mut W,
     run: &'a Run<'a>,
-    /// The steps before this one have run already.
+    /// The steps before this one have run already, or are skipped.
     done: usize,
+    /// The last stretch of steps that a condition has skipped as a whole.
+    idle: Range<usize>,
+    /// Whether it runs the blocks of a transition, which are otherwise passed by.
+    in_transition: bool,
     schedule: core::marker::PhantomData<fn(S, C)>,
 }
 
@@ -137,7 +156,12 @@ macro_rules! unroll {
     )*};
 }
 
-impl<W: Runs<S, C>, S, C> Executor<'_, W, S, C> {
+impl<'a, W: Runs<S, C>, S, C> Executor<'a, W, S, C> {
+    #[inline(always)]
+    fn new(world: &'a mut W, run: &'a Run<'a>, in_transition: bool) -> Self {
+        Self { world, run, done: 0, idle: 0..0, in_transition, schedule: core::marker::PhantomData }
+    }
+
     unroll!(run_4 step 1 run_16 run_4 4 run_64 run_16 16 run_256 run_64 64 run_1024 run_256 256 run_4096 run_1024 1024);
 
     /// Runs step `at` of a plan that the optimizer knows, so that all but the call folds away.
@@ -145,10 +169,18 @@ impl<W: Runs<S, C>, S, C> Executor<'_, W, S, C> {
     fn step(&mut self, at: usize) {
         let (plan, run) = (W::PLAN, self.run);
         let Some(step) = plan.steps.get(at) else { return };
+        if const { W::PLAN.has_transitions() } {
+            match plan.stages[step.stage].kind {
+                StageKind::Transition(machine) => return Self::transition(self.world, run, at, machine),
+                StageKind::Block(_) if !self.in_transition => return,
+                _ => {}
+            }
+        }
         // SAFETY: `Runs` says that the world has the plan. It is borrowed mutably, so no other step is running.
         unsafe {
             #[cfg(feature = "parallel")]
             if step.overlap_end > 0
+                && at >= self.done
                 && let state = WorldState::of_mut(self.world)
                 && state.schedules[plan.id].pace[at].is_due()
             {
@@ -166,12 +198,60 @@ impl<W: Runs<S, C>, S, C> Executor<'_, W, S, C> {
                 }
             }
         }
+        if const { W::PLAN.conditional }
+            && let end @ 1.. = usize::from(step.skips_to)
+            && at >= self.idle.end
+            && !run.answers.holds(at)
+        {
+            (self.done, self.idle) = (self.done.max(end), at + 1..end);
+        }
         let state = WorldState::of_mut(self.world);
-        if let Some(from) = step.settles_from {
+        if let Some(from) = step.settles_from
+            && !(const { W::PLAN.conditional } && self.idle.start <= from && at < self.idle.end)
+        {
             state.settle(run.plan, from..at + 1);
+        }
+        if const { W::PLAN.conditional }
+            && let Some(from) = step.discards_from
+        {
+            run.answers.discard(state, run.plan, from.into()..at + 1);
         }
         if step.ends_stage && !plan.is_view && state.has_chores {
             state.between_stages();
+        }
+    }
+
+    #[inline(always)]
+    fn transition(world: &mut W, run: &Run<'_>, at: usize, machine: &Machine) {
+        if run.answers.admit(W::PLAN, at) && (machine.is_due)(WorldState::of_mut(world)) {
+            (machine.run)(&mut BlockRunner::<W, S, C> { world, run, head: at, schedule: core::marker::PhantomData });
+        }
+    }
+}
+
+/// Runs the blocks after step `head`. They are rare, so they get a loop and no straight-line code.
+struct BlockRunner<'a, W, S, C> {
+    world: &'a mut W,
+    run: &'a Run<'a>,
+    head: usize,
+    schedule: core::marker::PhantomData<fn(S, C)>,
+}
+
+impl<W: Runs<S, C>, S, C> Blocks for BlockRunner<'_, W, S, C> {
+    fn world(&mut self) -> &mut WorldState {
+        WorldState::of_mut(self.world)
+    }
+
+    fn run(&mut self, side: Side) {
+        // The first transition may enter twice, so each pass asks anew.
+        let run = Run { answers: &Answers::new(), ..*self.run };
+        let mut executor = Executor::<W, S, C>::new(self.world, &run, true);
+        for (at, step) in run.plan.steps.iter().enumerate().skip(self.head + 1) {
+            match run.plan.stages[step.stage].kind {
+                StageKind::Block(own) if own == side => executor.step(at),
+                StageKind::Block(_) => {}
+                _ => break,
+            }
         }
     }
 }
@@ -199,6 +279,6 @@ pub(crate) fn run<W: Runs<S, C>, S, C>(world: &mut W, context: &mut C) {
         answers,
     };
     let mut on_panic = scopeguard::guard(world, |world| WorldState::of_mut(world).abandon(W::PLAN.id));
-    Executor::<W, S, C> { world: &mut on_panic, run, done: 0, schedule: core::marker::PhantomData }.run_4096(0);
+    Executor::<W, S, C>::new(&mut on_panic, run, false).run_4096(0);
     scopeguard::ScopeGuard::into_inner(on_panic);
 }

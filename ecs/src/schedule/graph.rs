@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::set::Set;
-use super::{Shape, Stage, Step};
+use super::{Branch, Shape, Stage, StageKind, Step, Test};
 use crate::base::message::{Message, hash_text, mix, repeat};
 use crate::change::Watch;
 use crate::store::{Kind, Use};
@@ -37,9 +37,18 @@ pub(super) struct Graph<const STEPS: usize, const WORDS: usize, const USES: usiz
 struct Around<const WORDS: usize> {
     name: &'static str,
     arguments: &'static str,
+    /// A hash of the generic arguments of the system and of the sets around it.
+    instance: u64,
     entry: &'static str,
     before: Set<WORDS>,
     guards: Set<WORDS>,
+}
+
+impl<const WORDS: usize> Around<WORDS> {
+    const fn named(self, name: &'static str, arguments: &'static str) -> Self {
+        let entry = if self.entry.is_empty() { name } else { self.entry };
+        Self { name, arguments, instance: hash_text(self.instance, arguments), entry, ..self }
+    }
 }
 
 impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WORDS, USES> {
@@ -59,13 +68,32 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WOR
             mentions: 0,
             stage: 0,
         };
-        repeat!(stage in 0, stages.len() => {
-            graph.stage = stage;
-            let around = Around { name: "", arguments: "", entry: "", before: Set::EMPTY, guards: Set::EMPTY };
-            graph.walk(&stages[stage].shape, around);
-        });
+        graph.read_stages(stages, stages.len(), Set::EMPTY);
         graph.order_conditions();
         graph
+    }
+
+    /// Reads on up to stage `end`, under the conditions of the `include`s around.
+    const fn read_stages(&mut self, stages: &'static [Stage], end: usize, guards: Set<WORDS>) {
+        while self.stage < end {
+            let stage = &stages[self.stage];
+            let around = Around { name: "", arguments: "", instance: 0, entry: "", before: Set::EMPTY, guards };
+            let inner = if let StageKind::Transition(_) = stage.kind {
+                let (step, uses) = (self.len, self.used());
+                self.steps[step] = Step { name: stage.name, stage: self.stage, mention: NONE, ..Step::BLANK };
+                (self.guards[step], self.use_ranges[step], self.len) = (guards, (uses, uses), step + 1);
+                // The blocks run only if this step does.
+                Set::EMPTY
+            } else {
+                guards.union(&self.walk(&stage.shape, around))
+            };
+            self.stage += 1;
+            self.read_stages(stages, self.stage + Stage::count(stage.nested), inner);
+        }
+    }
+
+    const fn used(&self) -> usize {
+        if self.len == 0 { 0 } else { self.use_ranges[self.len - 1].1 }
     }
 
     pub(super) const fn uses_of(&self, step: usize) -> &[Use] {
@@ -77,46 +105,67 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WOR
     const fn walk(&mut self, shape: &'static Shape, mut around: Around<WORDS>) -> Set<WORDS> {
         match *shape {
             Shape::System(system) => Set::of(self.mention(system, &around, None)),
-            Shape::Named(name, arguments, inner) => {
-                let entry = if around.entry.is_empty() { name } else { around.entry };
-                self.walk(inner, Around { name, arguments, entry, ..around })
-            }
+            Shape::Named(name, arguments, inner) => self.walk(inner, around.named(name, arguments)),
             Shape::Chain(parts) => {
                 repeat!(at in 0, parts.len() => { around.before = self.walk(&parts[at], around); });
                 around.before
             }
-            Shape::Unordered([]) => around.before,
+            Shape::Unordered([]) | Shape::Head(..) => around.before,
             Shape::Unordered(parts) => {
                 let mut last = Set::EMPTY;
                 repeat!(at in 0, parts.len() => { last = last.union(&self.walk(&parts[at], around)); });
                 last
             }
-            Shape::If { condition: &Shape::Named(name, arguments, &Shape::System(system)), negated, body, site } => {
-                let step = self.mention(system, &Around { name, arguments, ..around }, Some((site, !negated)));
-                self.walk(body, Around { before: Set::of(step), guards: around.guards.with(step), ..around })
-            }
-            // The stand-in for a system that failed to compile is an empty chain, and has its own error.
-            Shape::If { condition: Shape::Named(_, _, Shape::Chain([])), body, .. } => self.walk(body, around),
-            Shape::If { condition, .. } => {
-                let name = if let Shape::Named(name, ..) = *condition { name } else { "" };
-                self.error = Message::of(&[
-                    "`",
-                    name,
-                    "` is a set, so it cannot be a condition; name a system that returns `bool`",
-                ]);
-                around.before
-            }
+            Shape::If(branch) => match self.condition(branch, around) {
+                Some(last) => self
+                    .walk(&branch.body, Around { before: Set::of(last), guards: around.guards.with(last), ..around }),
+                None => self.walk(&branch.body, around),
+            },
         }
     }
 
-    /// The step of a system in this stage, which is added if this is its first mention.
-    const fn mention(
-        &mut self,
-        system: &'static SystemInfo,
-        around: &Around<WORDS>,
-        condition: Option<(u64, bool)>,
-    ) -> usize {
-        let start = if self.len == 0 { 0 } else { self.use_ranges[self.len - 1].1 };
+    /// Adds the systems of a condition, as steps that follow each other, and returns the last.
+    const fn condition(&mut self, branch: &'static Branch, around: Around<WORDS>) -> Option<usize> {
+        // With all of them in each key, another mention of this `if` shares either all its steps or none.
+        let mut site = mix(branch.site, around.instance);
+        repeat!(at in 0, branch.tests.len() => {
+            match branch.tests[at].condition {
+                Shape::Named(name, arguments, &Shape::System(system)) => {
+                    site = mix(site, self.key(system, &around.named(name, arguments)).0);
+                }
+                // The stand-in for a system that failed to compile is an empty chain, and has its own error.
+                Shape::Named(_, _, Shape::Chain([])) => return None,
+                Shape::Named(name, ..) => {
+                    let rule = "` is a set, so it cannot be a condition; name a system that returns `bool`";
+                    self.error = Message::of(&["`", name, rule]);
+                    return None;
+                }
+                _ => return None,
+            }
+        });
+        let mut last = None;
+        repeat!(at in 0, branch.tests.len() => {
+            let Test { condition, negated, next } = branch.tests[at];
+            let Shape::Named(name, arguments, &Shape::System(system)) = condition else { unreachable!() };
+            let mut here = Around { entry: around.entry, ..around.named(name, arguments) };
+            if let Some(earlier) = last {
+                (here.before, here.guards) = (Set::of(earlier), around.guards.with(earlier));
+            }
+            let number = self.mention(system, &here, Some(mix(site, at as u64)));
+            let (step, first) = (&mut self.steps[number], number - at);
+            (step.expects, step.branch) = (Some(!negated), Some(branch));
+            step.verdict = (first + branch.tests.len() - 1) as u16;
+            repeat!(answer in 0, 2 => {
+                step.opens[answer] = if let Some(next) = next[answer] { Some((first + next - 1) as u16) } else { None };
+            });
+            last = Some(number);
+        });
+        last
+    }
+
+    /// What tells a system from the others of this stage, and where its uses are if it becomes the next step.
+    const fn key(&mut self, system: &SystemInfo, around: &Around<WORDS>) -> (u64, (usize, usize)) {
+        let start = self.used();
         let end = system.access.flatten(&mut self.uses, start);
         // The ids tell the instances of a generic system apart, however their arguments are spelled.
         let mut key = mix(system.label.key, self.stage as u64);
@@ -125,10 +174,13 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WOR
             let scope = if it.scope == 0 { 0 } else { it.scope - start };
             key = mix(mix(mix(key, it.id as u64), manner(it.kind) << 32 | it.arm.path as u64), scope as u64);
         });
-        if system.label.opaque_generics {
-            key = hash_text(key, around.arguments);
-        }
-        if let Some((site, _)) = condition {
+        (if system.label.opaque_generics { mix(key, around.instance) } else { key }, (start, end))
+    }
+
+    /// The step of a system in this stage, which is added if this is its first mention. A condition has a `site`.
+    const fn mention(&mut self, system: &'static SystemInfo, around: &Around<WORDS>, site: Option<u64>) -> usize {
+        let (mut key, uses) = self.key(system, around);
+        if let Some(site) = site {
             key = mix(key, site);
         }
         let bucket = (key >> 16) as usize % STEPS;
@@ -140,10 +192,9 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WOR
             step = self.len;
             self.len += 1;
             (self.keys[step], self.links[step], self.heads[bucket]) = (key, self.heads[bucket], step);
-            (self.use_ranges[step], self.entries[step]) = ((start, end), around.entry);
-            let expects = if let Some((_, expects)) = condition { Some(expects) } else { None };
+            (self.use_ranges[step], self.entries[step]) = (uses, around.entry);
             let (name, arguments, stage, mention) = (around.name, around.arguments, self.stage, self.mentions);
-            self.steps[step] = Step { system, name, arguments, stage, mention, expects, ..Step::BLANK };
+            self.steps[step] = Step { system, name, arguments, stage, mention, ..Step::BLANK };
         }
         self.mentions += 1;
         self.before[step] = self.before[step].union(&around.before);
@@ -157,9 +208,9 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize> Graph<STEPS, WOR
             if self.steps[condition].expects.is_none() {
                 continue;
             }
-            let (mut guarded, mut count) = (0, 0);
+            let (verdict, mut guarded, mut count) = (self.steps[condition].verdict as usize, 0, 0);
             repeat!(step in 0, self.len => {
-                if self.guards[step].has(condition) && self.steps[step].expects.is_none() {
+                if self.guards[step].has(verdict) && self.steps[step].expects.is_none() {
                     (guarded, count) = (step, count + 1);
                 }
             });

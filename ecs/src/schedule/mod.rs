@@ -4,6 +4,7 @@
 #![allow(clippy::result_large_err)]
 
 mod boundary;
+mod branches;
 mod declared;
 mod executor;
 mod fusion;
@@ -13,15 +14,22 @@ mod overlap;
 mod plan;
 mod planner;
 mod print;
+mod report;
 mod rules;
 mod set;
 mod setup;
 mod shape;
+mod stages;
+mod states;
 
-pub use declared::{Context, Fused, Node, Plans, Runs, Schedule, Scheduled};
+pub use declared::{Context, Fused, InState, Node, Plans, Runs, Schedule, Scheduled, StagesOf, Transition};
 pub(crate) use executor::run;
 use plan::Step;
 pub use plan::{Plan, Planned};
-pub use planner::plan;
+pub use planner::{explain, plan};
 pub use print::SchedulePlan;
-pub use shape::{Shape, Size, Stage};
+pub use rules::check_transitions;
+pub use shape::{Branch, Shape, Size, Test};
+pub use stages::{Side, Stage, StageKind};
+pub(crate) use states::request;
+pub use states::{DespawnOnExit, HasState, Machine, NextState, Pattern, Request};

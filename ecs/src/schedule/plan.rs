@@ -2,8 +2,8 @@
 
 #![forbid(unsafe_code)]
 
-use super::Stage;
-use crate::base::message::Message;
+use super::{Branch, Stage, StageKind};
+use crate::base::message::{Message, repeat};
 use crate::store::Access;
 use crate::system::{Entry, Label, SystemInfo, Tiling};
 
@@ -18,8 +18,19 @@ pub struct Step {
     pub(crate) stage: usize,
     /// The number of its first mention, in the order of `Shape::for_each_system`.
     pub(crate) mention: usize,
-    /// For a condition, the answer that lets its systems run.
+    /// For a system in a condition, the answer that speaks for running what that decides about.
     pub(crate) expects: Option<bool>,
+    /// That condition.
+    pub(crate) branch: Option<&'static Branch>,
+    /// Each system of a condition has a bit in a run, which admits the next, or the body after the last. This is the
+    /// step whose bit `false` sets, and the one for `true`.
+    pub(crate) opens: [Option<u16>; 2],
+    /// The last step of its condition, which is among the guards of the body.
+    pub(crate) verdict: u16,
+    /// For that step, the end of the steps after it that are all skipped if its bit is not set. Otherwise zero.
+    pub(crate) skips_to: u16,
+    /// If it ends a stage in which skipped steps may have to discard: from which step on.
+    pub(crate) discards_from: Option<u16>,
     pub(crate) guarded: bool,
     pub(crate) first_slot: usize,
     pub(crate) end_slot: usize,
@@ -48,6 +59,11 @@ impl Step {
         stage: 0,
         mention: 0,
         expects: None,
+        branch: None,
+        opens: [None; 2],
+        verdict: 0,
+        skips_to: 0,
+        discards_from: None,
         guarded: false,
         first_slot: 0,
         end_slot: 0,
@@ -57,6 +73,11 @@ impl Step {
         settles_from: None,
         ends_stage: false,
     };
+
+    /// Whether it stands for a transition, and so is no mention of a system.
+    pub(crate) const fn is_transition(&self) -> bool {
+        self.mention == usize::MAX
+    }
 
     pub(crate) const fn is_exclusive(&self) -> bool {
         matches!(self.system.entry, Entry::Exclusive(..))
@@ -88,6 +109,7 @@ pub struct Plan {
     /// Its position among the world's schedules and views.
     pub(crate) id: usize,
     pub(crate) is_view: bool,
+    /// As a flat list.
     pub(crate) stages: &'static [Stage],
     pub(crate) steps: &'static [Step],
     /// The earlier steps that each one directly waits for.
@@ -96,7 +118,20 @@ pub struct Plan {
     pub(crate) stated: Matrix,
     /// The conditions that each step depends on.
     pub(crate) guards: Matrix,
+    /// One row: the steps of the conditions that have `else discard`.
+    pub(crate) discarding: Matrix,
     pub(crate) conditional: bool,
+}
+
+impl Plan {
+    pub(super) const fn has_transitions(&self) -> bool {
+        repeat!(at in 0, self.stages.len() => {
+            if matches!(self.stages[at].kind, StageKind::Transition(_)) {
+                return true;
+            }
+        });
+        false
+    }
 }
 
 /// The arrays that a [`Plan`] borrows.
@@ -108,8 +143,9 @@ pub struct Planned<const STEPS: usize, const WORDS: usize> {
     pub(super) after: [[u64; WORDS]; STEPS],
     pub(super) stated: [[u64; WORDS]; STEPS],
     pub(super) guards: [[u64; WORDS]; STEPS],
+    pub(super) discarding: [u64; WORDS],
     pub(super) conditional: bool,
-    /// Why the schedule is refused. It then has no steps.
+    /// The first reason that the schedule is refused. It then has no steps.
     pub error: Message,
 }
 
@@ -126,6 +162,7 @@ impl<const STEPS: usize, const WORDS: usize> Planned<STEPS, WORDS> {
             after: Matrix { bits: self.after.as_flattened(), words: WORDS },
             stated: Matrix { bits: self.stated.as_flattened(), words: WORDS },
             guards: Matrix { bits: self.guards.as_flattened(), words: WORDS },
+            discarding: Matrix { bits: &self.discarding, words: WORDS },
             conditional: self.conditional,
         }
     }

@@ -4,6 +4,7 @@
 
 use super::fusion::{LONGEST_RUN, parting};
 use super::graph::Graph;
+use super::report::{FULL, Report};
 use super::rules::check_step;
 use super::set::Set;
 use super::shape::MAX_STEPS;
@@ -12,8 +13,9 @@ use crate::base::message::{Message, hash_text, repeat};
 use crate::store::{Catalog, Clash, Kind, Use, clash};
 
 /// Steps are numbered in plan order here.
-struct Planner<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize> {
+struct Planner<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize, const BYTES: usize> {
     catalog: &'static Catalog,
+    report: Report<BYTES>,
     graph: Graph<STEPS, WORDS, USES>,
     /// The graph's number for each step.
     order: [usize; STEPS],
@@ -31,79 +33,112 @@ struct Planner<const STEPS: usize, const WORDS: usize, const USES: usize, const 
     earlier_stages: Set<WORDS>,
 }
 
-/// `?` for constant functions.
-macro_rules! attempt {
-    ($result:expr) => {
-        match $result {
-            Ok(value) => value,
-            Err(message) => return Err(message),
-        }
-    };
-}
-
-/// Plans a schedule. The sizes come from [`Size`](super::Size) and [`Catalog::data`].
+/// Plans a flat list of stages. The sizes come from [`Size`](super::Size) and [`Catalog::data`].
 #[must_use]
 pub const fn plan<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize>(
     catalog: &'static Catalog,
     stages: &'static [Stage],
     is_view: bool,
 ) -> Planned<STEPS, WORDS> {
-    let mut planner = Planner::<STEPS, WORDS, USES, DATA> {
-        catalog,
-        graph: Graph::read(stages),
-        order: [0; STEPS],
-        out: Planned {
-            stages,
-            is_view,
-            steps: [Step::BLANK; STEPS],
-            len: 0,
-            after: [[0; WORDS]; STEPS],
-            stated: [[0; WORDS]; STEPS],
-            guards: [[0; WORDS]; STEPS],
-            conditional: false,
-            error: Message::NONE,
-        },
-        ordered: [Set::EMPTY; STEPS],
-        awaited: [Set::EMPTY; STEPS],
-        users: [Set::EMPTY; DATA],
-        writers: [Set::EMPTY; DATA],
-        touching: Set::EMPTY,
-        exclusive: Set::EMPTY,
-        earlier_stages: Set::EMPTY,
-    };
-    match planner.run() {
-        Ok(()) => planner.out.len = planner.graph.len,
-        Err(message) => planner.out.error = message,
-    }
-    planner.out
+    Planner::<STEPS, WORDS, USES, DATA, 0>::finished(catalog, stages, is_view).out
 }
 
-impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize> Planner<STEPS, WORDS, USES, DATA> {
+/// Goes through a schedule that [`plan`] has refused once more, to find all its mistakes.
+#[must_use]
+pub const fn explain<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize>(
+    catalog: &'static Catalog,
+    stages: &'static [Stage],
+    is_view: bool,
+) -> Report<FULL> {
+    Planner::<STEPS, WORDS, USES, DATA, FULL>::finished(catalog, stages, is_view).report
+}
+
+impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usize, const BYTES: usize>
+    Planner<STEPS, WORDS, USES, DATA, BYTES>
+{
+    const fn finished(catalog: &'static Catalog, stages: &'static [Stage], is_view: bool) -> Self {
+        let mut planner = Self {
+            catalog,
+            report: Report::new(),
+            graph: Graph::read(stages),
+            order: [0; STEPS],
+            out: Planned {
+                stages,
+                is_view,
+                steps: [Step::BLANK; STEPS],
+                len: 0,
+                after: [[0; WORDS]; STEPS],
+                stated: [[0; WORDS]; STEPS],
+                guards: [[0; WORDS]; STEPS],
+                discarding: [0; WORDS],
+                conditional: false,
+                error: Message::NONE,
+            },
+            ordered: [Set::EMPTY; STEPS],
+            awaited: [Set::EMPTY; STEPS],
+            users: [Set::EMPTY; DATA],
+            writers: [Set::EMPTY; DATA],
+            touching: Set::EMPTY,
+            exclusive: Set::EMPTY,
+            earlier_stages: Set::EMPTY,
+        };
+        planner.run();
+        planner
+    }
+
+    /// Notes a mistake, and tells whether to look for more.
+    const fn refuse(&mut self, message: &Message) -> bool {
+        if self.out.error.text().is_none() {
+            self.out.error = *message;
+        }
+        self.report.add(message)
+    }
+
     const fn uses(&self, step: usize) -> &[Use] {
         self.graph.uses_of(self.order[step])
     }
 
-    const fn run(&mut self) -> Result<(), Message> {
-        if self.graph.error.text().is_some() {
-            return Err(self.graph.error);
-        } else if self.graph.len > MAX_STEPS {
-            return Err(Message::of(&["a schedule can have at most 4,096 systems; split this one in two"]));
+    const fn run(&mut self) {
+        let order = match self.graph.error.text() {
+            Some(_) => Err(self.graph.error),
+            None if self.graph.len > MAX_STEPS => {
+                Err(Message::of(&["a schedule can have at most 4,096 systems; split this one in two"]))
+            }
+            None => self.graph.sort(self.out.stages),
+        };
+        match order {
+            Ok(order) => self.order = order,
+            Err(message) => {
+                self.refuse(&message);
+                return;
+            }
         }
-        self.order = attempt!(self.graph.sort(self.out.stages));
         self.renumber();
         let mut planned = Set::EMPTY;
         repeat!(step in 0, self.graph.len => {
             if step > 0 && self.out.steps[step].stage != self.out.steps[step - 1].stage {
                 self.earlier_stages = planned;
             }
-            attempt!(check_step(self.catalog, self.out.is_view, &self.out.steps[step], self.uses(step)));
             self.follow_arrows(step);
-            attempt!(self.follow_conflicts(step));
+            let goes_on = match check_step(self.catalog, self.out.is_view, &self.out.steps[step], self.uses(step)) {
+                Ok(()) => self.follow_conflicts(step),
+                Err(message) => self.refuse(&message),
+            };
+            if !goes_on {
+                return;
+            }
             planned = planned.with(step);
         });
+        if self.out.error.text().is_some() {
+            return;
+        }
+        self.out.len = self.graph.len;
         self.lay_out();
         self.fuse();
-        Ok(())
+        if self.out.conditional {
+            self.out.find_jumps();
+            self.out.find_discards();
+        }
     }
 
     /// Copies the graph into the output, in plan order.
@@ -118,7 +153,14 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
             let (before, guards) = (self.graph.before[listed], self.graph.guards[listed]);
             self.out.steps[step] = self.graph.steps[listed];
             self.out.steps[step].guarded = guards.first().is_some();
-            self.out.conditional |= self.out.steps[step].expects.is_some();
+            if let this @ Step { branch: Some(_), .. } = &mut self.out.steps[step] {
+                (self.out.conditional, this.verdict) = (true, position[this.verdict as usize] as u16);
+                repeat!(answer in 0, 2 => {
+                    if let Some(opened) = &mut this.opens[answer] {
+                        *opened = position[*opened as usize] as u16;
+                    }
+                });
+            }
             self.out.stated[step] = if moved { map(before, &position) } else { before }.0;
             self.out.guards[step] = if moved { map(guards, &position) } else { guards }.0;
             self.out.after[step] = self.out.stated[step];
@@ -142,8 +184,9 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
         (self.ordered[step], self.awaited[step]) = (ordered, awaited);
     }
 
-    /// Compares a step with the earlier ones that share a datum with it and are not ordered before it.
-    const fn follow_conflicts(&mut self, step: usize) -> Result<(), Message> {
+    /// Compares a step with the earlier ones that share a datum with it and are not ordered before it. Tells
+    /// whether to go on.
+    const fn follow_conflicts(&mut self, step: usize) -> bool {
         let this = self.out.steps[step];
         let stage = &self.out.stages[this.stage];
         let mut rivals = self.note_uses(step).minus(&self.earlier_stages).minus(&self.ordered[step]).without(step);
@@ -155,7 +198,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                     let (whole, part) = if this.is_exclusive() { (this, other) } else { (other, this) };
                     let message =
                         Message::of(&["`", whole.name, "` takes the whole world and `", part.name, "` uses it"]);
-                    return Err(self.unordered(message, rival, step));
+                    if self.refuse(&self.unordered(message, rival, step)) { continue } else { return false }
                 }
                 Clash::Conflict(a, b) if !stage.in_order => {
                     let ((first, a), (second, b)) =
@@ -174,7 +217,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                         b.verb(),
                         " it",
                     ]);
-                    return Err(self.unordered(message, first, second));
+                    if self.refuse(&self.unordered(message, first, second)) { continue } else { return false }
                 }
                 Clash::None => this.is_exclusive() || other.is_exclusive(),
                 _ => true,
@@ -187,7 +230,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                 }
             }
         }
-        Ok(())
+        true
     }
 
     /// Ends the message about a conflict with the arrows that would settle it.
@@ -230,7 +273,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
 
     /// Gives each step its slots, and marks where steps overlap and where commands are applied.
     const fn lay_out(&mut self) {
-        let (len, mut slot) = (self.graph.len, 0);
+        let (len, mut slot, mut stage_start) = (self.graph.len, 0, 0);
         let (mut unsettled, mut run_start, mut run_overlaps) = (None, 0, false);
         repeat!(at in 0, len => {
             let mut step = self.out.steps[at];
@@ -249,8 +292,13 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                 step.settles_from = unsettled.take();
             }
             self.out.steps[at] = step;
+            // Nothing can overlap with the condition of a stage, and apart from the rest it can skip their timing too.
+            let is_gate = step.branch.is_some() && at - stage_start < self.out.stages[step.stage].gates();
+            let overlaps = !step.alone && !step.system.tiling.has_tiles() && !is_gate;
+            if step.ends_stage {
+                stage_start = at + 1;
+            }
             // A view stays on the calling thread, where drawing libraries keep their state.
-            let overlaps = !step.alone && !step.system.tiling.has_tiles();
             if overlaps && !self.out.is_view {
                 run_overlaps |= at > run_start && !self.awaited[at].has(at - 1);
                 if run_overlaps {

@@ -2,8 +2,8 @@
 
 #![forbid(unsafe_code)]
 
-use super::Plan;
 use super::fusion::{LONGEST_RUN, Parting, parting};
+use super::{Plan, Stage, StageKind};
 use crate::store::{Catalog, Clash, Kind, clash};
 use crate::system::Tiling;
 use alloc::format;
@@ -20,23 +20,46 @@ pub struct SchedulePlan {
 
 impl SchedulePlan {
     fn steps_of(&self, stage: usize) -> impl Iterator<Item = usize> {
-        (0..self.plan.steps.len()).filter(move |&at| self.plan.steps[at].stage == stage)
+        (0..self.plan.steps.len()).filter(move |&at| self.plan.steps[at].stage == stage && !self.is_pattern(at))
+    }
+
+    /// Whether the step tests the pattern of an `enter` or an `exit`, which the name of that shows.
+    fn is_pattern(&self, at: usize) -> bool {
+        let stage = self.plan.steps[at].stage;
+        matches!(self.plan.stages[stage].kind, StageKind::Block(_)) && self.plan.steps[at - 1].stage != stage
+    }
+
+    /// How many transitions and `include`s a stage is in.
+    fn depth(&self, stage: usize) -> usize {
+        (0..stage).filter(|&head| head + Stage::count(self.plan.stages[head].nested) >= stage).count()
     }
 
     fn title(&self, at: usize) -> String {
         let step = &self.plan.steps[at];
-        let prefix = step.expects.map_or("", |expects| if expects { "if " } else { "if !" });
+        let text = match step.branch {
+            None if step.is_transition() => String::from("despawn and change the state"),
+            None => step.name.into(),
+            Some(branch) => {
+                let otherwise = if branch.discards { " else discard" } else { "" };
+                let part = if branch.tests.len() > 1 { format!(": asks {}", step.name) } else { String::new() };
+                format!("if {}{otherwise}{part}", branch.text)
+            }
+        };
         let suffix = match (step.is_exclusive(), step.alone) {
             (true, _) => " (takes the world)",
             (_, true) => " (on the calling thread)",
             _ => "",
         };
-        format!("{prefix}{}{suffix}", step.name)
+        text + suffix
     }
 
     /// The steps that step `at` directly waits for, each with the reason.
     fn edges(&self, at: usize) -> impl Iterator<Item = (usize, String)> {
-        self.plan.after.row(at).map(move |earlier| (earlier, self.reason(earlier, at)))
+        self.plan
+            .after
+            .row(at)
+            .filter(|&earlier| !self.is_pattern(earlier))
+            .map(move |earlier| (earlier, self.reason(earlier, at)))
     }
 
     fn reason(&self, earlier: usize, at: usize) -> String {
@@ -111,25 +134,35 @@ impl SchedulePlan {
     /// The graph in Mermaid's flowchart syntax, with a box for each stage and the reason on each edge.
     #[must_use]
     pub fn to_mermaid(&self) -> String {
-        let escape = |text: &str| text.replace('"', "#quot;").replace('<', "#lt;").replace('>', "#gt;");
         let mut out = String::from("flowchart TD\n");
-        for (number, stage) in self.plan.stages.iter().enumerate() {
-            _ = writeln!(out, "  subgraph stage{number}[\"{}\"]", stage.name);
+        self.draw(&mut out, 0, self.plan.stages.len());
+        out
+    }
+
+    /// Draws neighbouring stages, each with those that are nested in it.
+    fn draw(&self, out: &mut String, mut number: usize, end: usize) {
+        let escape = |text: &str| text.replace('"', "#quot;").replace('<', "#lt;").replace('>', "#gt;");
+        let mut previous = None;
+        while number < end {
+            let (stage, indent) = (&self.plan.stages[number], "  ".repeat(self.depth(number) + 1));
+            _ = writeln!(out, "{indent}subgraph stage{number}[\"{}\"]", escape(stage.name));
             for at in self.steps_of(number) {
-                _ = writeln!(out, "    s{at}[\"{}\"]", escape(&self.title(at)));
+                _ = writeln!(out, "{indent}  s{at}[\"{}\"]", escape(&self.title(at)));
                 for (earlier, reason) in self.edges(at) {
-                    _ = writeln!(out, "    s{earlier} -->|\"{}\"| s{at}", escape(&reason));
+                    _ = writeln!(out, "{indent}  s{earlier} -->|\"{}\"| s{at}", escape(&reason));
                 }
             }
             for (run, text) in self.runs(number).enumerate() {
-                _ = writeln!(out, "    run{number}_{run}>\"{}\"]", escape(&text));
+                _ = writeln!(out, "{indent}  run{number}_{run}>\"{}\"]", escape(&text));
             }
-            out.push_str("  end\n");
-            if number > 0 {
-                _ = writeln!(out, "  stage{} ==> stage{number}", number - 1);
+            let next = number + 1 + Stage::count(stage.nested);
+            self.draw(out, number + 1, next);
+            _ = writeln!(out, "{indent}end");
+            if let Some(previous) = previous {
+                _ = writeln!(out, "{indent}stage{previous} ==> stage{number}");
             }
+            (previous, number) = (Some(number), next);
         }
-        out
     }
 }
 
@@ -138,14 +171,16 @@ impl fmt::Display for SchedulePlan {
         writeln!(f, "{} {}", if self.plan.is_view { "view" } else { "schedule" }, self.plan.name)?;
         for (number, stage) in self.plan.stages.iter().enumerate() {
             let hint = if stage.is_fused { "#[fused] " } else { "" };
-            writeln!(f, "  {hint}stage {}{}", stage.name, if stage.in_order { " in order" } else { "" })?;
-            for at in self.steps_of(number) {
-                writeln!(f, "    {}", self.title(at))?;
+            let keyword = if matches!(stage.kind, StageKind::Plain) { "stage " } else { "" };
+            let (indent, order) = ("  ".repeat(self.depth(number) + 1), if stage.in_order { " in order" } else { "" });
+            writeln!(f, "{indent}{hint}{keyword}{}{order}", stage.name)?;
+            for at in self.steps_of(number).filter(|&at| !self.plan.steps[at].is_transition()) {
+                writeln!(f, "{indent}  {}", self.title(at))?;
                 for (earlier, reason) in self.edges(at) {
-                    writeln!(f, "      after {} ({reason})", self.plan.steps[earlier].name)?;
+                    writeln!(f, "{indent}    after {} ({reason})", self.plan.steps[earlier].name)?;
                 }
             }
-            self.runs(number).try_for_each(|run| writeln!(f, "    {run}"))?;
+            self.runs(number).try_for_each(|run| writeln!(f, "{indent}  {run}"))?;
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 #![forbid(unsafe_code)]
 
-use crate::base::message::mix;
+use super::{Stage, StageKind};
+use crate::base::message::{mix, repeat};
 use crate::system::{Label, SystemInfo};
 
 /// The most systems that one schedule can name.
@@ -20,16 +21,33 @@ pub enum Shape {
     /// `a, b, c`
     Unordered(&'static [Shape]),
     /// `body if condition`
-    If {
-        /// What is asked.
-        condition: &'static Shape,
-        /// Whether it is `if !condition`.
-        negated: bool,
-        /// What runs or is skipped.
-        body: &'static Shape,
-        /// A hash of this `if`, so that naming its set twice does not ask twice.
-        site: u64,
-    },
+    If(&'static Branch),
+    /// No piece of a stage: what the mention of a transition or of an included schedule has for the stage that it heads.
+    Head(StageKind, &'static [Stage]),
+}
+
+/// A condition and what it decides about.
+pub struct Branch {
+    /// The systems that it names, from left to right. The first is always asked.
+    pub tests: &'static [Test],
+    /// How the schedule spells it.
+    pub text: &'static str,
+    /// Whether it has `else discard`.
+    pub discards: bool,
+    /// A hash of this `if`, so that naming its set twice does not ask twice.
+    pub site: u64,
+    /// What runs or is skipped.
+    pub body: Shape,
+}
+
+/// One system in a condition.
+pub struct Test {
+    /// What is asked.
+    pub condition: Shape,
+    /// Whether it stands under an odd number of `!`.
+    pub negated: bool,
+    /// For `false` and for `true`, the later test to go on with. Past the last is the body, and `None` skips that.
+    pub next: [Option<usize>; 2],
 }
 
 impl Label {
@@ -38,18 +56,6 @@ impl Label {
     pub const fn with_argument(self, value: u128) -> Self {
         Self { key: mix(mix(self.key, value as u64), (value >> 64) as u64), ..self }
     }
-}
-
-/// A stage as it was written.
-pub struct Stage {
-    /// Its name.
-    pub name: &'static str,
-    /// Whether listed order settles conflicts.
-    pub in_order: bool,
-    /// Whether it is `#[fused]`.
-    pub is_fused: bool,
-    /// Its systems.
-    pub shape: Shape,
 }
 
 /// How much room the planner needs for a schedule.
@@ -64,12 +70,13 @@ pub struct Size {
 }
 
 impl Size {
-    /// Measures a schedule.
+    /// Measures a flat list of stages.
     #[must_use]
     pub const fn of(stages: &[Stage]) -> Self {
         let (mut size, mut at) = (Self { steps: 0, words: 0, uses: 0 }, 0);
         while at < stages.len() {
             size.add(&stages[at].shape);
+            size.steps += matches!(stages[at].kind, StageKind::Transition(_)) as usize;
             at += 1;
         }
         size.words = size.steps.div_ceil(64);
@@ -90,10 +97,11 @@ impl Size {
                     at += 1;
                 }
             }
-            Shape::If { condition, body, .. } => {
-                self.add(condition);
-                self.add(body);
+            Shape::If(branch) => {
+                repeat!(at in 0, branch.tests.len() => { self.add(&branch.tests[at].condition); });
+                self.add(&branch.body);
             }
+            Shape::Head(..) => {}
         }
     }
 }
@@ -107,16 +115,24 @@ impl Shape {
         &members[position % 12]
     }
 
+    /// The stage that this mention heads, with the stages of its schedule if it has one.
+    #[must_use]
+    pub const fn head(&self) -> Stage {
+        let Self::Head(kind, nested) = *self else { panic!("this is the mention of a transition or a schedule") };
+        Stage { kind, nested, ..Stage::EMPTY }
+    }
+
     /// Calls `visit` for each mention of a system, in the order in which the planner numbers them.
     pub(crate) fn for_each_system(&self, visit: &mut impl FnMut(&'static SystemInfo)) {
         match *self {
             Self::System(system) => visit(system),
             Self::Named(_, _, inner) => inner.for_each_system(visit),
             Self::Chain(parts) | Self::Unordered(parts) => parts.iter().for_each(|part| part.for_each_system(visit)),
-            Self::If { condition, body, .. } => {
-                condition.for_each_system(visit);
-                body.for_each_system(visit);
+            Self::If(branch) => {
+                branch.tests.iter().for_each(|test| test.condition.for_each_system(visit));
+                branch.body.for_each_system(visit);
             }
+            Self::Head(..) => {}
         }
     }
 }

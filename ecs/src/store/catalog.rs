@@ -161,6 +161,7 @@ pub struct ResourceInfo {
     pub(crate) stable_name: &'static str,
     pub(crate) origin: Origin,
     pub(super) first: &'static dyn FirstValue,
+    pub(crate) is_state: bool,
 }
 
 impl ResourceInfo {
@@ -172,7 +173,33 @@ impl ResourceInfo {
         origin: Origin,
         first: &'static First<R>,
     ) -> Self {
-        Self { name, stable_name, origin, first }
+        Self { name, stable_name, origin, first, is_state: false }
+    }
+
+    /// The same for an entry of `states`.
+    #[must_use]
+    pub const fn of_state(self) -> Self {
+        Self { is_state: true, ..self }
+    }
+
+    /// Gives the resource with this id, which is an `R`, another first value.
+    #[must_use]
+    pub const fn start_with<R: Storable, const N: usize>(
+        mut list: [Self; N],
+        id: usize,
+        first: &'static First<R>,
+    ) -> [Self; N] {
+        list[id].first = first;
+        list
+    }
+
+    /// Stops the build if this is a state, which nothing but its transition may write.
+    pub(crate) const fn refuse_state(&self) {
+        if self.is_state {
+            let message =
+                Message::of(&["`", self.name, "` is a state, which only a transition changes; call `set_state`"]);
+            panic!("{}", message.text().unwrap());
+        }
     }
 }
 

@@ -66,6 +66,7 @@ impl<W: Declared> Hook<'_, W> {
     where
         W: HasResource<R>,
     {
+        const { W::CATALOG.resources[<W as HasResource<R>>::ID].refuse_state() };
         self.globals.reborrow().resource_mut()
     }
 

@@ -1,9 +1,10 @@
-//! Tells apart the entries of different modules that have one stable name.
+//! Settles the stable names of entries: those that the world gives, and those that different modules share.
 
 #![forbid(unsafe_code)]
 
 use super::{ComponentEntry, EventInfo, RelationInfo, ResourceInfo};
 use crate::base::message::{hash_text, repeat, same_text};
+use crate::component::Origin;
 
 /// Which of the names are there more than once, if any is. It uses a hash table, since comparing all
 /// pairs would slow the build of a large world.
@@ -27,6 +28,21 @@ const fn repeated<const N: usize>(names: &[&str; N]) -> Option<[bool; N]> {
 macro_rules! qualify {
     ($($info:ident $(.$field:ident)?),*) => {$(
         impl $info {
+            /// This entry of a generic module, with the names that its arguments give it.
+            #[must_use]
+            pub const fn of_instance(mut self, name: &'static str, origin: Origin) -> Self {
+                let entry = &mut self$(.$field)?;
+                (entry.name, entry.stable_name, entry.origin) = (name, origin.name, origin);
+                self
+            }
+
+            /// Gives the entry with this id a stable name, as if the world itself listed it.
+            #[must_use]
+            pub const fn rename<const N: usize>(mut list: [Self; N], id: usize, name: &'static str) -> [Self; N] {
+                (list[id]$(.$field)?.stable_name, list[id]$(.$field)?.origin) = (name, Origin::WORLD);
+                list
+            }
+
             /// Where names are equal, puts the name of its module before each, and if that is not enough, the path.
             #[must_use]
             pub const fn qualify<const N: usize>(mut list: [Self; N]) -> [Self; N] {

@@ -48,6 +48,8 @@ pub trait AnyStream: Any + Send + Sync {
     fn add_writer(&mut self) -> usize;
     /// Starts keeping items for a view's reader.
     fn wake(&mut self, reader: usize);
+    /// Moves a reader past all items so far.
+    fn skip(&mut self, reader: usize);
     /// Whether some outbox is not empty.
     fn has_mail(&self) -> bool;
     /// Moves the outbox of one writer to the queue, or else all in plan order.
@@ -171,6 +173,13 @@ impl<E: Send + Sync + 'static> AnyStream for Stream<E> {
         self.retains = true;
         let (next, next_held) = (self.queue.end(), self.held.end());
         *self.cursors[reader] = Cursor { next, next_held, role: Role::View };
+    }
+
+    fn skip(&mut self, reader: usize) {
+        self.merge(None);
+        let cursor = &mut *self.cursors[reader];
+        (cursor.next, cursor.next_held) = (self.queue.end(), self.held.end());
+        self.trim();
     }
 
     fn has_mail(&self) -> bool {

@@ -324,7 +324,18 @@ pub trait World: Declared {
     where
         Self: HasResource<R>,
     {
+        const { Self::CATALOG.resources[<Self as HasResource<R>>::ID].refuse_state() };
         Store::of_mut(self).split().0.resource_mut()
+    }
+
+    /// Asks for the next value of a state, which comes at its next `transition`. The last request wins.
+    ///
+    /// See [`DespawnOnExit`](crate::DespawnOnExit) for an example.
+    fn set_state<S>(&mut self, next: S)
+    where
+        Self: crate::schedule::HasState<S>,
+    {
+        crate::schedule::request(Store::of_mut(self), next);
     }
 
     /// The entities that have the read-only data `D`.

@@ -118,8 +118,10 @@ impl Instance {
     fn of(run: &Run) -> Self {
         let (plan, step) = (run.plan, &run.plan.steps[run.step]);
         let candidates = if step.expects.is_some() { plan.steps } else { &[] };
-        let guarded =
-            candidates.iter().enumerate().filter(|(at, it)| it.expects.is_none() && plan.guards.has(*at, run.step));
+        let guarded = candidates
+            .iter()
+            .enumerate()
+            .filter(|(at, it)| it.expects.is_none() && plan.guards.has(*at, step.verdict.into()));
         let guards: BTreeSet<_> = guarded.map(|(_, it)| [it.system.label.name, it.arguments].concat()).collect();
         Self {
             key: run.name.clone(),
