@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod by_name;
+mod gauges;
 
 use fixture_engine::prelude::*;
 use fixture_engine::{Age, Grow};

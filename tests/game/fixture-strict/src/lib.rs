@@ -6,6 +6,8 @@
 #![deny(warnings, missing_docs, clippy::pedantic)]
 #![deny(missing_debug_implementations, rust_2018_idioms, unreachable_pub, unused_qualifications, unused_results)]
 
+pub mod gauge;
+
 use ecs::prelude::*;
 
 /// How high an entity is.

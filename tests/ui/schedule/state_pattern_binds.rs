@@ -1,0 +1,17 @@
+// error: pattern binding `Playing` is named the same as one of the variants
+use ecs::prelude::*;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Menu,
+    Playing,
+}
+
+#[system]
+fn advance() {}
+
+schedule! { Tick { transition Phase { enter Playing { advance } } } }
+world! { struct Game { states: [Phase], schedules: [Tick] } }
+
+fn main() {}

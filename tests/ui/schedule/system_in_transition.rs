@@ -1,0 +1,17 @@
+// error: a transition holds blocks
+use ecs::prelude::*;
+
+#[derive(Default, PartialEq)]
+enum Phase {
+    #[default]
+    Menu,
+    Playing,
+}
+
+#[system]
+fn advance() {}
+
+schedule! { Tick { transition Phase { advance } } }
+world! { struct Game { states: [Phase], schedules: [Tick] } }
+
+fn main() {}

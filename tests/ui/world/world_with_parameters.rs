@@ -1,0 +1,6 @@
+// error: a world takes no parameters
+use ecs::prelude::*;
+
+world! { struct Game<A> { events: [A] } }
+
+fn main() {}
