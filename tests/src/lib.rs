@@ -12,6 +12,8 @@ mod manual {
     mod change_detection {}
     #[doc = include_str!("../../docs/scheduling.md")]
     mod scheduling {}
+    #[doc = include_str!("../../docs/states.md")]
+    mod states {}
     #[doc = include_str!("../../docs/hooks.md")]
     mod hooks {}
     #[doc = include_str!("../../docs/threads.md")]
