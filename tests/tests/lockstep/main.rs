@@ -1,6 +1,7 @@
 //! Versions, tracked fields, rollback, checksums, saves and deltas.
 
 mod attributes;
+mod by_hand;
 mod checksum;
 mod collections;
 mod deltas;
