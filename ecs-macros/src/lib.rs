@@ -21,7 +21,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `versioned` | keeps a number per entity that rises with each change |
 /// | `stamped` | keeps the tick of each entity's last change |
 /// | `split` | stores one array per field, which vectorizes better; needs `Copy`, and `Copied` or `copied` in place of `get` |
-/// | `requires(A, B)` | inserts `A::default()` and `B::default()` with it, where they are absent |
+/// | `requires(A, B)` | inserts `A::default()` and `B::default()` with it, where they are absent; `A = expression` gives another value |
 /// | `track`, on a field | lets [`field!`] name the field; needs `Clone`, and `PartialEq` for the field |
 #[proc_macro_derive(Component, attributes(component))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
@@ -29,7 +29,9 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 }
 
 /// Makes a struct whose fields are components or bundles a bundle.
-#[proc_macro_derive(Bundle)]
+///
+/// A field with `#[bundle(ignore)]` may be of any type, and is dropped.
+#[proc_macro_derive(Bundle, attributes(bundle))]
 pub fn derive_bundle(input: TokenStream) -> TokenStream {
     component::bundle::derive(&parse_macro_input!(input as DeriveInput))
         .unwrap_or_else(syn::Error::into_compile_error)

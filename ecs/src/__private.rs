@@ -13,6 +13,8 @@ pub use crate::store::{
 pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requirement, Sink, Store, confirm};
 pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
+pub use crate::{schedule::NeverLent, schedule::ObserverTable, schedule::count_observers};
+pub use crate::{store::Alias, store::Aliased, store::Given, store::Observers, system::OnColumn, world::EntityData};
 /// A dependency of the user's may have this name.
 pub use core;
 pub use ecs_macros::{field, module, schedule, world};

@@ -83,7 +83,7 @@ pub use crate as __ecs;
 pub use base::width::VectorWidth;
 pub use change::Mut;
 pub use component::{Component, Stamped, Tracked, Versioned};
-pub use entity::{Entity, Error};
+pub use entity::{Entity, Error, ObserverNames};
 pub use query::{Added, Changed, Chunks, Copied, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
 pub use query::{ReadOnlyData, With, Without};
 pub use relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
@@ -98,7 +98,9 @@ pub use store::{Bundle, Hook, Res, ResMut, SkippedCommand};
 pub use store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 pub use stream::{Drain, EventReader, EventWriter, Removed};
 pub use system::{Commands, Ctx, History, Local, Spawner, event_pending, every, resource_changed};
+pub use system::{On, Removing};
 pub use world::{ChildOf, ComponentMemory, Group, GroupMut, Hierarchy, MemoryReport, Pinned, Sector, SectorMut, World};
+pub use world::{CloneEntities, WorldMut};
 #[cfg(feature = "std")]
 pub use world::{CommandSender, SharedWorld};
 

@@ -53,11 +53,12 @@ macro_rules! schedule {
 /// |---|---|---|
 /// | `components` | components | `name("..")`, `limit(n)` for `Removed`, `on_add(f)`, `on_replace(f)`, `on_remove(f)` |
 /// | `resources` | `R`, which starts as its default, or `R = expression` | `name("..")` |
-/// | `events` | any `Send + Sync` types | `name("..")`, `limit(n)`, `external` |
+/// | `events` | any `Send + Sync` types | `name("..")`, `limit(n)`, `external`, `climbs(R)` for a triggered one |
 /// | `relations` | relations | `name("..")`, `limit(n)` for the edge logs |
 /// | `groups`, `sectors` | tuples of listed components | |
 /// | `include` | modules | |
 /// | `schedules` | schedules | |
+/// | `observers` | systems that take an [`On`](crate::On) | |
 /// | `views` | schedules that only read, and stay out of snapshots, checksums and saves | |
 ///
 /// The type implements `Default` and `Debug`, and `Clone` with `#[derive(Clone)]`. Its methods are on

@@ -47,16 +47,20 @@ pub fn component(input: &DeriveInput, options: &Options) -> TokenStream {
 
     let world = scope.name("__W");
     let mut generics = super::with_world(&generics, &world);
-    let bounds = requires.iter().map(|required| -> syn::WherePredicate { parse_quote!(#world: #ecs::Has<#required>) });
+    let bounds =
+        requires.iter().map(|(required, _)| -> syn::WherePredicate { parse_quote!(#world: #ecs::Has<#required>) });
     generics.make_where_clause().predicates.extend(bounds);
-    for required in requires.iter().filter(|ty| input.generics.type_params().any(|param| mentions(ty, &param.ident))) {
-        generics
-            .make_where_clause()
-            .predicates
-            .push(parse_quote!(#required: #ecs::Component + #core::default::Default));
+    for (required, value) in requires {
+        if input.generics.type_params().any(|param| mentions(required, &param.ident)) {
+            let default = value.is_none().then(|| quote!(+ #core::default::Default));
+            generics.make_where_clause().predicates.push(parse_quote!(#required: #ecs::Component #default));
+        }
     }
     let (impl_generics, _, where_clause) = generics.split_for_impl();
-    let requirements = requires.iter().map(|ty| quote_spanned!(at(ty)=> #private::Requirement::of::<#world, #ty>()));
+    let requirements = requires.iter().map(|(ty, value)| match value {
+        None => quote_spanned!(at(ty)=> #private::Requirement::of::<#world, #ty>()),
+        Some(value) => quote_spanned!(at(ty)=> #private::Requirement::given(const { &#private::Given::<#world, #ty>::new(|| #value) })),
+    });
     output.extend(quote! {
         #[automatically_derived]
         impl #impl_generics #private::Listable<#world> for #ty #where_clause {

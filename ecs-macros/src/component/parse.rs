@@ -2,8 +2,8 @@
 
 use crate::util::is;
 use syn::ext::IdentExt;
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Data, DeriveInput, Error, Field, Member, Result, Token, Type};
+use syn::parse::ParseStream;
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Field, Member, Result, Token, Type};
 
 #[derive(Default)]
 pub struct Options {
@@ -11,12 +11,20 @@ pub struct Options {
     pub versioned: bool,
     pub stamped: bool,
     pub split: bool,
-    pub requires: Vec<Type>,
+    /// Each with its value, if that is not the default.
+    pub requires: Vec<(Type, Option<Expr>)>,
     pub tracked: Vec<(Member, Field)>,
 }
 
 fn ours(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
     attributes.iter().filter(|attribute| is(attribute.path(), "component"))
+}
+
+fn requirement(input: ParseStream<'_>) -> Result<(Type, Option<Expr>)> {
+    let advice = "expected a type; for another value than the default, write `requires(Health = Health(10))`";
+    let mistake = input.error(advice);
+    let ty = input.parse().ok().filter(|_| input.is_empty() || input.peek(Token![,]) || input.peek(Token![=]));
+    Ok((ty.ok_or(mistake)?, input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?))
 }
 
 pub fn options(input: &DeriveInput) -> Result<Options> {
@@ -32,7 +40,7 @@ pub fn options(input: &DeriveInput) -> Result<Options> {
                 Some("requires") => {
                     let list;
                     syn::parenthesized!(list in meta.input);
-                    options.requires.extend(Punctuated::<Type, Token![,]>::parse_terminated(&list)?);
+                    options.requires.extend(list.parse_terminated(requirement, Token![,])?);
                 }
                 _ => {
                     return Err(meta.error(

@@ -123,7 +123,9 @@ impl Generator<'_> {
         let names: Vec<_> = (0..system.params.len()).map(|position| scope.variable(position)).collect();
         // Only these types are named by more than one implementation.
         let pin = |param: &Param| match param.role {
-            Role::Other => pins.project(&self.nameable(&param.ty), generics, owner, world),
+            Role::Other => {
+                pins.project(&self.nameable(&super::observer::param(scope, &param.ty)), generics, owner, world)
+            }
             _ => self.nameable(&param.ty),
         };
         let types: Vec<_> = system.params.iter().map(pin).collect();

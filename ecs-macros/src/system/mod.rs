@@ -3,6 +3,7 @@
 mod companion;
 mod expand;
 mod lifetimes;
+mod observer;
 mod parse;
 mod validate;
 

@@ -57,7 +57,8 @@ impl Entry {
             }
             List::Events => {
                 let external = self.flag;
-                quote_spanned!(span=> #ecs::__private::EventInfo::listed::<#ty>(#name, #stable_name, #origin, #limit, #external))
+                let climb = self.climbs.as_ref().map(|it| quote_spanned!(at(it)=> .climbing::<#world, #ty, #it>()));
+                quote_spanned!(span=> #ecs::__private::EventInfo::listed::<#ty>(#name, #stable_name, #origin, #limit, #external) #climb)
             }
             _ => {
                 let names = [name.clone(), format!("Outgoing<{name}>"), format!("Incoming<{name}>")];

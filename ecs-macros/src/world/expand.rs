@@ -21,7 +21,7 @@ pub struct Listed {
     /// As [`Entry::flag`](super::parse::Entry::flag).
     pub flag: bool,
     /// Its description, in a list that holds data.
-    info: Option<TokenStream>,
+    pub info: Option<TokenStream>,
 }
 
 /// What a list that holds no data adds to a world's expansion.
@@ -53,10 +53,12 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     let lists = DATA.map(|list| generator.list(list));
     let ((definition, clone), ids, catalog) =
         (generator.definition(), generator.ids(&lists), generator.catalog(&lists));
+    let observers = generator.observers(&generator.list(List::Observers));
+    let schedules: Vec<_> = generator.list(List::Schedules).into_iter().chain(observers.schedule).collect();
     let additions = [
-        generator.schedules(&generator.list(List::Schedules)),
+        generator.schedules(&schedules),
         // The observers, those of modules first.
-        generator.refuse(&generator.list(List::Observers)),
+        observers.addition,
         // The indexes.
         generator.refuse(&generator.list(List::Indexes)),
     ];
@@ -65,8 +67,9 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     parts.extend(additions.iter().flat_map(|it| it.visited.iter().cloned()));
     let added = additions.iter().map(|it| &it.items);
     let visit = visit(scope, &quote!(), &generator.world, &generator.world, &parts);
+    let entity_data = generator.entity_data(&lists);
     let stand_in = (!declaration.includes.is_empty()).then(|| generator.stand_in());
-    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone));
+    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone, &observers.declared));
     quote! {
         #definition
 
@@ -79,6 +82,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             #catalog
             #(#added)*
             #visit
+            #entity_data
             #traits
         };
     }
@@ -91,6 +95,13 @@ impl Generator<'_> {
         quote_spanned! {at(place)=>
             const _: () = if let #core::option::Option::Some(#text) = #message.text() { #core::panic!("{}", #text) };
         }
+    }
+
+    /// A type that an expression may name in place of `ty`, which may be private to a library, after the items for it.
+    pub fn alias(&self, name: &str, ty: &TokenStream) -> (TokenStream, TokenStream) {
+        let (private, name) = (self.private, self.scope.name(name));
+        let items = quote!(enum #name {} impl #private::Alias for #name { type Type = #ty; });
+        (items, quote_spanned!(at(ty)=> #private::Aliased<#name>))
     }
 
     /// Refuses the entries of a list that nothing is generated for.
@@ -166,7 +177,7 @@ impl Generator<'_> {
 
     /// An attribute may have removed or changed the struct. `default` compiles only if the type of
     /// that name has a `Store` and no other field, which is all that `Declared` promises of it.
-    fn traits(&self, clone: Option<Span>) -> TokenStream {
+    fn traits(&self, clone: Option<Span>, observers: &TokenStream) -> TokenStream {
         let Self { scope, private, core, world, catalog, .. } = self;
         let (it, formatter) = (scope.variable("world"), scope.variable("formatter"));
         let clone = clone.map(|span| {
@@ -181,6 +192,7 @@ impl Generator<'_> {
         quote! {
             unsafe impl #private::Declared for #world {
                 const CATALOG: &'static #private::Catalog = #catalog;
+                #observers
                 #[inline(always)]
                 fn __store(#it: &Self) -> &#private::Store<Self> { &#it.__store }
                 #[inline(always)]

@@ -31,7 +31,7 @@ impl List {
         match self {
             Self::Components => &["name", "limit", "on_add", "on_replace", "on_remove"],
             Self::Resources => &["name"],
-            Self::Events => &["name", "limit", "external"],
+            Self::Events => &["name", "limit", "external", "climbs"],
             Self::Relations => &["name", "limit"],
             Self::Schedules => &[],
             Self::Observers => &[],

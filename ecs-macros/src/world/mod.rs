@@ -3,10 +3,12 @@
 //! Each `include` takes one round trip: the macro calls the module's own macro, which calls it again
 //! with a summary of the module in front of the input.
 
+mod cloning;
 mod entries;
 mod expand;
 mod lists;
 mod module;
+mod observers;
 mod parse;
 mod schedules;
 

@@ -27,6 +27,8 @@ pub struct Entry {
     pub initial: Option<Expr>,
     pub name: Option<LitStr>,
     pub limit: Option<Expr>,
+    /// The relation that a triggered event climbs.
+    pub climbs: Option<Type>,
     /// Whether it has its list's bare attribute, such as `#[external]`. For a schedule, whether it is a view.
     pub flag: bool,
     /// `on_add`, `on_replace` and `on_remove`.
@@ -186,6 +188,7 @@ impl Declaration {
                 initial,
                 name: None,
                 limit: None,
+                climbs: None,
                 flag: is_view,
                 hooks: Default::default(),
             };
@@ -229,6 +232,7 @@ impl Entry {
         let repeated = match options.iter().copied().find(|option| is(attribute.path(), option)) {
             Some("name") => self.name.replace(attribute.parse_args()?).is_some(),
             Some("limit") => self.limit.replace(attribute.parse_args()?).is_some(),
+            Some("climbs") => self.climbs.replace(attribute.parse_args()?).is_some(),
             Some("on_add") => self.hooks[0].replace(attribute.parse_args()?).is_some(),
             Some("on_replace") => self.hooks[1].replace(attribute.parse_args()?).is_some(),
             Some("on_remove") => self.hooks[2].replace(attribute.parse_args()?).is_some(),

@@ -27,6 +27,13 @@ pub enum Error {
         /// How many entities matched.
         matches: usize,
     },
+    /// Observers kept causing each other for over a million links. Unlike with other errors, the call and the chain so
+    /// far keep their effects. The commands that were still queued are dropped.
+    #[non_exhaustive]
+    Endless {
+        /// Those that kept the chain going.
+        observers: super::ObserverNames,
+    },
     /// There is no such edge to remove.
     #[non_exhaustive]
     NoEdge {
@@ -87,6 +94,7 @@ impl fmt::Display for Error {
             Self::Dead { entity } => write!(f, "entity {entity} is not alive"),
             Self::Missing { entity, component } => write!(f, "entity {entity} has no `{component}`"),
             Self::NotSingle { matches } => write!(f, "the query matches {matches} entities, not exactly one"),
+            Self::Endless { observers } => write!(f, "an endless chain of observers was stopped: {observers}"),
             Self::NoEdge { relation, source, target } => {
                 write!(f, "there is no `{relation}` edge from entity {source} to entity {target}")
             }

@@ -20,6 +20,9 @@ use core::num::NonZeroU64;
 pub struct Entity(NonZeroU64);
 
 impl Entity {
+    /// An id whose index is never handed out.
+    pub(crate) const NOWHERE: Self = Self(NonZeroU64::MAX);
+
     #[inline(always)]
     pub(crate) const fn new(index: usize, generation: u32) -> Self {
         match NonZeroU64::new(((index as u64) << 32) | generation as u64) {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod allocator;
+mod chain;
 mod chosen;
 mod error;
 mod id;
@@ -12,6 +13,7 @@ mod vacant;
 pub(crate) use allocator::Allocator;
 #[cfg(feature = "serde")]
 pub(crate) use allocator::{Block, MAX_BLOCKS};
+pub use chain::ObserverNames;
 pub(crate) use chosen::Partition;
 pub use error::Error;
 pub use id::Entity;

@@ -57,7 +57,7 @@ pub struct Without<T>(PhantomData<fn() -> T>);
 /// (0..3).for_each(|_| game.run::<Tick>());
 /// assert_eq!(game.get::<Health>(hero).unwrap().0, 15);
 /// ```
-pub struct Added<T>(PhantomData<fn() -> T>);
+pub struct Added<T>(pub(crate) PhantomData<fn() -> T>);
 
 /// Entities whose `T` was inserted or written since the system last ran, other than by the system
 /// itself. `T` is a component, or a tracked field as [`field!`](crate::field) names it.

@@ -78,6 +78,22 @@ impl<R> Edges<R> {
         (edge.source, edge.target, self.payloads[at].take().expect("a linked edge has a payload"))
     }
 
+    /// Moves the edge from `source` to a rank among those of `target`, or to the end. Lists are in the order of age, so
+    /// that edge and those after it become the newest. In a relation with one target, no other list changes.
+    pub(crate) fn reorder(&mut self, source: Entity, target: Entity, rank: usize) {
+        let is_own = |at: usize| self.graph.edges[at].source == source;
+        let siblings = self.graph.around(Side::Target, target);
+        let rank = rank.min(siblings.len() - 1);
+        if siblings.clone().nth(rank).is_some_and(is_own) {
+            return;
+        }
+        let later = siblings.filter(|&at| !is_own(at)).skip(rank);
+        for at in self.graph.find(source, target).into_iter().chain(later).collect::<Vec<_>>() {
+            let (source, target, payload) = self.unlink(at);
+            self.link(source, target, payload);
+        }
+    }
+
     /// The positions of all edges, oldest first.
     pub(crate) fn by_age(&self) -> Vec<usize> {
         let mut positions: Vec<usize> = (0..self.payloads.len()).filter(|&at| self.payloads[at].is_some()).collect();

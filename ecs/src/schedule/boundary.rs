@@ -35,7 +35,7 @@ impl WorldState {
     }
 
     /// Delivers the events that the writers in some slots have sent.
-    pub(super) fn deliver(&mut self, schedule: usize, slots: Range<usize>) {
+    pub(crate) fn deliver(&mut self, schedule: usize, slots: Range<usize>) {
         for slot in slots {
             if let Slot::Writer { event, .. } = *self.slot(schedule, slot) {
                 self.events[event].settle();

@@ -8,6 +8,7 @@ mod declared;
 mod executor;
 mod fusion;
 mod graph;
+mod observers;
 #[cfg(feature = "parallel")]
 mod overlap;
 mod plan;
@@ -20,6 +21,7 @@ mod shape;
 
 pub use declared::{Context, Fused, Node, Plans, Runs, Schedule, Scheduled};
 pub(crate) use executor::run;
+pub use observers::{NeverLent, ObserverTable, count_observers};
 use plan::Step;
 pub use plan::{Plan, Planned};
 pub use planner::plan;

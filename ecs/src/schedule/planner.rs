@@ -4,6 +4,7 @@
 
 use super::fusion::{LONGEST_RUN, parting};
 use super::graph::Graph;
+use super::observers::check_place;
 use super::rules::check_step;
 use super::set::Set;
 use super::shape::MAX_STEPS;
@@ -96,6 +97,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
             if step > 0 && self.out.steps[step].stage != self.out.steps[step - 1].stage {
                 self.earlier_stages = planned;
             }
+            attempt!(check_place(&self.out.stages[self.out.steps[step].stage], &self.out.steps[step], self.uses(step)));
             attempt!(check_step(self.catalog, self.out.is_view, &self.out.steps[step], self.uses(step)));
             self.follow_arrows(step);
             attempt!(self.follow_conflicts(step));

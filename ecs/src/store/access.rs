@@ -39,6 +39,8 @@ pub enum Kind {
     ReadLog(fn(usize) -> ErasedStream),
     /// Has state that the function creates.
     Local(fn() -> Erased),
+    /// Takes the cause of an observer's run, which is lent in place of a context.
+    Trigger(&'static super::Cause),
     /// Queues commands.
     Commands,
     /// Allocates entity ids.
@@ -51,7 +53,7 @@ impl Kind {
     /// Whether the system keeps state for it, in one slot.
     pub(crate) const fn has_slot(self) -> bool {
         use Kind::*;
-        !matches!(self, Read | Write | With | Without | History | ReadEdges | WriteEdges | Context)
+        !matches!(self, Trigger(_) | Read | Write | With | Without | History | ReadEdges | WriteEdges | Context)
     }
 
     pub(crate) const fn writes(self) -> bool {

@@ -113,7 +113,7 @@ impl<W: Declared> Store<W> {
     where
         W: Has<T>,
     {
-        if !self.view::<T>().column().is_plain() {
+        if const { Self::is_removal_observed(W::ID) } || !self.view::<T>().column().is_plain() {
             return entities.try_for_each(|entity| self.remove::<T>(entity));
         }
         let mut next = entities.next();

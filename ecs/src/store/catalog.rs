@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::hook::AnyHooks;
-use super::{Bundle, Declared, Has, Hooks, Marker, WorldState};
+use super::{Declared, Has, Hooks, Marker, Requirement, WorldState};
 use crate::base::cell::Erased;
 use crate::base::message::{Message, repeat};
 use crate::component::{Component, ComponentInfo, Origin, Storable};
@@ -79,20 +79,6 @@ impl Catalog {
 pub trait Listable<W: 'static>: Component {
     /// What is inserted with it when absent.
     const REQUIRED: &'static [Requirement];
-}
-
-/// A required component.
-pub struct Requirement {
-    pub(super) id: usize,
-    pub(super) insert_default: fn(&mut WorldState, Entity),
-}
-
-impl Requirement {
-    /// Requires `T` in a `W`.
-    #[must_use]
-    pub const fn of<W: Has<T>, T: Component + Default + Bundle<W>>() -> Self {
-        Self { id: W::ID, insert_default: |state, entity| _ = state.typed_mut::<W>().insert(entity, T::default()) }
-    }
 }
 
 /// What happens when a column gets or loses a value, beyond the work of the storage.
@@ -201,6 +187,7 @@ pub struct EventInfo {
     pub(crate) origin: Origin,
     pub(crate) limit: usize,
     pub(crate) external: bool,
+    pub(super) climb: Option<&'static super::observer::Climb>,
     pub(crate) new: fn(usize) -> ErasedStream,
 }
 
@@ -214,7 +201,7 @@ impl EventInfo {
         limit: usize,
         external: bool,
     ) -> Self {
-        Self { name, stable_name, origin, limit, external, new: Stream::<E>::erased }
+        Self { name, stable_name, origin, limit, external, climb: None, new: Stream::<E>::erased }
     }
 }
 

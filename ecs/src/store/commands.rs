@@ -11,27 +11,46 @@ use core::mem::MaybeUninit;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SkippedCommand {
-    /// The system that queued it, or `"CommandSender"`.
+    /// The system or observer that queued it, or `"CommandSender"`.
     pub system: &'static str,
-    /// The method that queued it, such as `"insert"`.
+    /// The method that queued it, such as `"insert"`; `"chain"` for all the rest of an [endless](Error::Endless) one.
     pub command: &'static str,
     /// What the same call on the world would have returned.
     pub error: Error,
 }
 
-/// The method that queued a command.
-#[derive(Clone, Copy)]
-pub(crate) enum CommandName {
-    Spawn,
-    Despawn,
-    Insert,
-    Remove,
-    Relate,
-    Unrelate,
-    SpawnAt,
+macro_rules! command_names {
+    ($($variant:ident $name:literal)*) => {
+        /// The method that queued a command.
+        #[derive(Clone, Copy)]
+        pub(crate) enum CommandName { $($variant),* }
+
+        const NAMES: &[&str] = &[$($name),*];
+    };
 }
 
-const NAMES: [&str; 7] = ["spawn", "despawn", "insert", "remove", "relate", "unrelate", "spawn_at"];
+// Those before `Spawn` bring to life an id that a `Spawner` has promised.
+command_names! {
+    Promised "spawn"
+    PromisedChild "spawn_child"
+    PromisedClone "spawn_clone"
+    Spawn "spawn"
+    SpawnClone "spawn_clone"
+    PlaceChild "place_child"
+    SpawnBatch "spawn_batch"
+    SpawnChild "spawn_child"
+    Despawn "despawn"
+    Insert "insert"
+    InsertIfAbsent "insert_if_absent"
+    Remove "remove"
+    RemoveBundle "remove_bundle"
+    Relate "relate"
+    Unrelate "unrelate"
+    Send "send"
+    Trigger "trigger_on"
+    Queue "queue"
+    SpawnAt "spawn_at"
+}
 
 /// A deferred change to a world `W`.
 pub(crate) trait Command<W>: FnOnce(&mut Store<W>) -> Result<(), Error> + Send + 'static {}
@@ -90,6 +109,9 @@ impl CommandBuffer {
         world: Option<(&mut WorldState, &'static str)>,
     ) {
         let mut world = world.map(|(state, system)| (state.typed_mut::<W>(), system));
+        if const { Store::<W>::IS_OBSERVED && NAME >= CommandName::Spawn as usize } {
+            world.take_if(|(store, _)| store.state().reactions.is_discarding);
+        }
         let this = self.peek().map(|consume| consume as usize);
         // Two types of command can share an address only if this very code serves both.
         while self.peek().map(|consume| consume as usize) == this {
@@ -97,11 +119,16 @@ impl CommandBuffer {
             let command =
                 unsafe { self.bytes.as_ptr().add(self.next + size_of::<Consume>()).cast::<C>().read_unaligned() };
             self.next += size_of::<Consume>() + size_of::<C>();
-            if let Some((store, system)) = &mut world
-                && let Err(error) = command(store)
-            {
+            let Some((store, system)) = &mut world else { continue };
+            if let Err(error) = command(store) {
                 core::hint::cold_path();
-                store.state_mut().skipped.push(SkippedCommand { system, command: NAMES[NAME], error });
+                // An endless chain has made an entry of its own.
+                if const { !Store::<W>::IS_OBSERVED } || !matches!(error, Error::Endless { .. }) {
+                    store.state_mut().skipped.push(SkippedCommand { system, command: NAMES[NAME], error });
+                }
+            }
+            if const { Store::<W>::IS_OBSERVED } && store.state().reactions.has_fresh() {
+                return;
             }
         }
     }
@@ -118,6 +145,20 @@ impl CommandBuffer {
     /// Applies all commands in order, and lists those that fail.
     pub(crate) fn apply(&mut self, state: &mut WorldState, system: &'static str) {
         self.consume_all(Some((state, system)));
+    }
+
+    /// Applies the first commands, up to one that causes others. With the last, the buffer becomes empty.
+    #[inline]
+    pub(super) fn apply_some(&mut self, state: &mut WorldState, system: &'static str) {
+        while let Some(consume) = self.peek() {
+            if state.reactions.has_fresh() {
+                return;
+            }
+            // SAFETY: `peek` has just given the function.
+            unsafe { consume(self, Some((state, system))) };
+        }
+        self.bytes.clear();
+        self.next = 0;
     }
 }
 

@@ -16,6 +16,8 @@ use crate::relation::{Incoming, Outgoing};
 pub unsafe trait Declared: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const CATALOG: &'static Catalog;
+    #[doc(hidden)]
+    const __OBSERVERS: &'static super::Observers = super::Observers::NONE;
 
     #[doc(hidden)]
     fn __store(world: &Self) -> &Store<Self>;

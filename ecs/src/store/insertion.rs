@@ -2,14 +2,15 @@
 
 #![forbid(unsafe_code)]
 
-use super::{Bundle, BundleInfo, Declared, Has, Sink, Store, WorldState};
-use crate::base::bits::{OneBit, ones};
+use super::reaction::Reacting;
+use super::{Bundle, BundleInfo, Declared, Has, Sink, Store};
+use crate::base::bits::OneBit;
 use crate::component::Component;
 use crate::entity::{Entity, Error};
 use crate::storage::Inserted;
 
-/// Stores each component of a bundle for one living entity.
-struct Inserter<'a, W> {
+/// Stores each component of a bundle for one living entity, or without `OVERWRITES` those that it lacks.
+struct Inserter<'a, W, const OVERWRITES: bool> {
     store: &'a mut Store<W>,
     entity: Entity,
     position: usize,
@@ -17,17 +18,25 @@ struct Inserter<'a, W> {
     added: u64,
 }
 
-impl<W> Sink<W> for Inserter<'_, W> {
+impl<W, const OVERWRITES: bool> Sink<W> for Inserter<'_, W, OVERWRITES> {
     #[inline(always)]
     fn put<T: Component>(&mut self, value: T)
     where
         W: Has<T>,
     {
+        if !OVERWRITES && self.store.view::<T>().present().has(self.entity.slot()) {
+            return self.skip(1);
+        }
         match self.store.column_mut().insert(self.entity, value) {
             Inserted::Added(_displaced) => self.added |= 1 << self.position,
             Inserted::Replaced(old) => self.store.follow_replacement(self.entity, &old),
         }
         self.position += 1;
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, count: usize) {
+        self.position += count;
     }
 }
 
@@ -49,7 +58,7 @@ impl<W: Declared> Store<W> {
         if const { BundleInfo::of::<W, B>().is_plain } {
             self.put_plain(block, slot, bundle);
         } else {
-            self.put_bundle(entity, bundle);
+            _ = self.put_and_react::<B, true>(entity, bundle);
         }
         entity
     }
@@ -57,18 +66,42 @@ impl<W: Declared> Store<W> {
     #[inline(always)]
     pub(crate) fn insert<B: Bundle<W>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         self.state().entities.check(entity)?;
-        self.put_bundle(entity, bundle);
-        Ok(())
+        self.put_and_react::<B, true>(entity, bundle)
+    }
+
+    #[inline]
+    pub(crate) fn insert_if_absent<B: Bundle<W>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        self.state().entities.check(entity)?;
+        self.put_and_react::<B, false>(entity, bundle)
     }
 
     #[inline(always)]
-    fn put_bundle<B: Bundle<W>>(&mut self, entity: Entity, bundle: B) {
-        let mut inserter = Inserter { store: self, entity, position: 0, added: 0 };
-        bundle.put(&mut inserter);
-        let added = inserter.added;
-        if const { BundleInfo::of::<W, B>().has_followers } {
-            self.state_mut().follow_additions(entity, BundleInfo::of::<W, B>().ids(), added);
+    fn put_and_react<B: Bundle<W>, const OVERWRITES: bool>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        if const { Self::IS_OBSERVED && BundleInfo::of::<W, B>().has_followers } {
+            let call = Reacting(self);
+            call.0.put::<B, OVERWRITES>(entity, bundle);
+            call.0.state_mut().observe_additions(W::__OBSERVERS, entity);
+            return call.finish();
         }
+        self.put::<B, OVERWRITES>(entity, bundle);
+        Ok(())
+    }
+
+    /// Stores a bundle and what it requires, and runs the hooks. The observers are left to the caller.
+    #[inline(always)]
+    pub(super) fn put<B: Bundle<W>, const OVERWRITES: bool>(&mut self, entity: Entity, bundle: B) {
+        let added = self.put_values::<B, OVERWRITES>(entity, bundle);
+        if const { BundleInfo::of::<W, B>().has_followers } {
+            self.state_mut().follow_additions(entity, BundleInfo::of::<W, B>().ids(), added, Self::IS_OBSERVED);
+        }
+    }
+
+    /// Stores a bundle alone. The result has a bit for the position of each component that the entity lacked.
+    #[inline(always)]
+    pub(crate) fn put_values<B: Bundle<W>, const OVERWRITES: bool>(&mut self, entity: Entity, bundle: B) -> u64 {
+        let mut inserter = Inserter::<W, OVERWRITES> { store: self, entity, position: 0, added: 0 };
+        bundle.put(&mut inserter);
+        inserter.added
     }
 
     #[inline(always)]
@@ -92,22 +125,6 @@ impl<W: Declared> Store<W> {
     {
         if let Some(hooks) = const { W::CATALOG.behaviours[W::ID].hooks } {
             hooks.replaced(self.state_mut(), W::ID, entity, old);
-        }
-    }
-}
-
-impl WorldState {
-    /// Inserts what the added components require, and then runs their hooks.
-    fn follow_additions(&mut self, entity: Entity, ids: &[usize], added: u64) {
-        let behaviours = self.catalog.behaviours;
-        let added = ones(added).map(|position| ids[position]);
-        for required in added.clone().flat_map(|id| behaviours[id].required) {
-            if !self.storage.view(required.id).present().has(entity.slot()) {
-                (required.insert_default)(self, entity);
-            }
-        }
-        for id in added {
-            behaviours[id].hooks.inspect(|hooks| hooks.added(self, id, entity));
         }
     }
 }

@@ -8,8 +8,9 @@
 
 #![allow(unsafe_code)]
 
-use super::{ComponentEntry, EventInfo, RelationInfo, ResourceInfo};
+use super::{ComponentEntry, EventInfo, Locals, RelationInfo, ResourceInfo, Visit};
 use crate::base::message::repeat;
+use core::marker::PhantomData;
 
 /// Entry `N` of list `LIST` of a module.
 ///
@@ -18,6 +19,23 @@ use crate::base::message::repeat;
 pub unsafe trait Nth<const LIST: usize, const N: usize, Any> {
     /// The listed type.
     type Type;
+}
+
+/// Gives a type of [`Nth`] a name that an expression may use. The type itself may be private to its library.
+pub trait Alias {
+    /// The type that it stands for.
+    type Type;
+}
+
+/// Is visited, and stands in a stage, as the type of an [`Alias`].
+pub struct Aliased<A>(PhantomData<A>);
+
+// SAFETY: it asks what that type does.
+unsafe impl<W, V, A: Alias<Type: Visit<W, V>>> Visit<W, V> for Aliased<A> {
+    #[inline]
+    fn visit(visitor: &mut V, locals: &mut Locals<'_>) {
+        A::Type::visit(visitor, locals);
+    }
 }
 
 /// The descriptions of a module's own entries, for a world that includes it.

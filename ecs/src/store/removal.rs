@@ -2,12 +2,31 @@
 
 #![forbid(unsafe_code)]
 
-use super::{Declared, Has, Store, WorldState};
-use crate::base::bits::{lowest, ones};
+use super::reaction::Reacting;
+use super::{Bundle, BundleInfo, Declared, Has, Observers, Store, Watcher, WorldState};
+use crate::base::bits::{OneBit, lowest, ones};
 use crate::component::Component;
 use crate::entity::{Entity, Error};
 
 impl<W: Declared> Store<W> {
+    pub(super) const fn is_removal_observed(id: usize) -> bool {
+        Watcher::any(W::__OBSERVERS.removals, id)
+    }
+
+    /// Runs the observers, and then does as [`Store::detach`].
+    #[inline(always)]
+    fn detach_and_react<T: Component>(&mut self, entity: Entity, keeps: bool) -> (Option<T>, Result<(), Error>)
+    where
+        W: Has<T>,
+    {
+        if const { !Self::is_removal_observed(W::ID) } {
+            return (self.detach(entity, keeps), Ok(()));
+        }
+        let call = Reacting(self);
+        call.0.state_mut().observe_removals(W::__OBSERVERS, entity, |id| id == W::ID);
+        (call.0.detach(entity, keeps), call.finish())
+    }
+
     /// Runs the hook, and removes a value that is present. The log gets it, or else the caller if it `keeps` it.
     #[inline(always)]
     fn detach<T: Component>(&mut self, entity: Entity, keeps: bool) -> Option<T>
@@ -28,8 +47,7 @@ impl<W: Declared> Store<W> {
         if !self.state().holds(self.view::<T>(), entity) {
             return Err(self.state().absence(entity, W::ID));
         }
-        self.detach::<T>(entity, false);
-        Ok(())
+        self.detach_and_react::<T>(entity, false).1
     }
 
     #[inline(always)]
@@ -40,16 +58,46 @@ impl<W: Declared> Store<W> {
         if !self.state().holds(self.view::<T>(), entity) || self.column_mut::<T>().is_pinned(entity.slot()) {
             return None;
         }
-        self.detach(entity, true)
+        self.detach_and_react(entity, true).0
+    }
+
+    pub(crate) fn remove_bundle<B: Bundle<W>>(&mut self, entity: Entity) -> Result<(), Error> {
+        self.state().entities.check(entity)?;
+        let call = Reacting(self);
+        call.0.state_mut().remove_all(W::__OBSERVERS, entity, BundleInfo::of::<W, B>().ids());
+        call.finish()
     }
 
     #[inline(always)]
     pub(crate) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
-        self.state_mut().despawn(entity, const { W::CATALOG.stride() })
+        self.state().entities.check(entity)?;
+        if const { W::__OBSERVERS.removals.is_empty() } {
+            self.state_mut().despawn(entity, const { W::CATALOG.stride() }, Observers::NONE);
+            return Ok(());
+        }
+        let call = Reacting(self);
+        call.0.state_mut().despawn_with_followers(entity, W::__OBSERVERS);
+        call.finish()
+    }
+
+    /// Despawns every entity, by ascending index. Commands wait for the end, so that what they spawn cannot prolong it.
+    pub(crate) fn clear(&mut self) {
+        let call = Reacting(self);
+        call.0.state_mut().clear(W::__OBSERVERS);
+        _ = call.finish();
     }
 }
 
 impl WorldState {
+    /// Removes what a living entity has in these columns, after all their observers and then all their hooks have run.
+    fn remove_all(&mut self, observers: &Observers, entity: Entity, ids: &[usize]) {
+        self.observe_removals(observers, entity, |id| ids.contains(&id));
+        for &id in ids {
+            self.catalog.behaviours[id].hooks.inspect(|hooks| hooks.removing(self, id, entity));
+        }
+        ids.iter().for_each(|&id| self.evict(id, entity));
+    }
+
     /// [`Behaviour::evict`](super::catalog::Behaviour::evict) for a component.
     pub(super) fn evict_value<W: Has<T>, T: Component>(&mut self, _: usize, entity: Entity) {
         self.typed_mut::<W>().column_mut::<T>().remove(entity, false);
@@ -61,25 +109,24 @@ impl WorldState {
         (self.catalog.behaviours[id].evict)(self, id, entity);
     }
 
-    /// Despawns an entity and then, breadth first, those that its relations take with it.
+    /// Despawns a living entity and then, breadth first, those that its relations take with it.
     /// `stride` is that of the catalog, for the caller to pass as a constant.
     #[inline(always)]
-    fn despawn(&mut self, entity: Entity, stride: usize) -> Result<(), Error> {
-        self.entities.check(entity)?;
-        if self.despawns_reach_further {
-            self.despawn_with_followers(entity);
+    fn despawn(&mut self, entity: Entity, stride: usize, observers: &Observers) {
+        if self.despawns_reach_further || !observers.removals.is_empty() {
+            self.despawn_with_followers(entity, observers);
         } else {
             self.dismantle(entity, stride);
         }
-        Ok(())
     }
 
     #[inline(never)]
-    fn despawn_with_followers(&mut self, first: Entity) {
+    fn despawn_with_followers(&mut self, first: Entity, observers: &Observers) {
         let mut state = scopeguard::guard(self, |state| state.doomed.clear());
         let (mut next, stride) = (Some(first), state.storage.stride());
         while let Some(entity) = next {
             if state.entities.contains(entity) {
+                state.observe_removals(observers, entity, |_| true);
                 if state.has_remove_hooks {
                     state.run_remove_hooks(entity, stride);
                 }
@@ -123,11 +170,24 @@ impl WorldState {
         }
     }
 
-    /// Despawns every entity, by ascending index.
-    pub(crate) fn clear(&mut self) {
+    /// Despawns a living entity that no hook or observer has heard of, and takes no other with it.
+    #[cold]
+    pub(crate) fn withdraw(&mut self, entity: Entity) {
+        self.dismantle(entity, self.storage.stride());
+        self.doomed.clear();
+    }
+
+    /// Frees an id that a `Spawner` has promised. It stays dead.
+    #[cold]
+    pub(crate) fn forgo(&mut self, unborn: Entity) {
+        self.entities.activate(unborn.slot() / 64, OneBit::of(unborn.slot()).mask(), 1);
+        self.entities.free(unborn.slot());
+    }
+
+    fn clear(&mut self, observers: &Observers) {
         for block in 0..self.entities.alive.blocks() {
             while let word @ 1.. = self.entities.alive.word(block) {
-                _ = self.despawn(self.entities.at(block * 64 + lowest(word)), self.storage.stride());
+                self.despawn(self.entities.at(block * 64 + lowest(word)), self.storage.stride(), observers);
             }
         }
     }

@@ -48,6 +48,7 @@ pub(crate) struct WorldState {
     pub(crate) skipped: Vec<SkippedCommand>,
     /// The entities that a despawn under way has yet to take with it.
     pub(crate) doomed: VecDeque<Entity>,
+    pub(crate) reactions: super::reaction::Reactions,
     /// Its own address while an exclusive system has it, which a world that is moved away loses.
     pub(crate) running_at: usize,
     pub(crate) settings: Settings,
@@ -101,6 +102,7 @@ impl WorldState {
             tick: 0,
             skipped: Vec::new(),
             doomed: VecDeque::new(),
+            reactions: Default::default(),
             running_at: 0,
             settings: Settings {
                 width: Width::initial(),

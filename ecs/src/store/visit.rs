@@ -14,6 +14,12 @@ use core::marker::PhantomData;
 /// The `Local`s that a walk has yet to meet.
 pub struct Locals<'a>(core::slice::Iter<'a, Option<LocalSlot>>);
 
+impl Locals<'_> {
+    pub(crate) fn none() -> Self {
+        Self([].iter())
+    }
+}
+
 /// Shows a visitor every type of a `W`, with the slots of `locals`. A visitor that ignores those needs none.
 pub(crate) fn visit<W: Visit<W, V>, V>(visitor: &mut V, locals: &[Option<LocalSlot>]) {
     W::visit(visitor, &mut Locals(locals.iter()));

@@ -6,11 +6,14 @@ use super::fetch::IdSource;
 use super::{Param, Repeatable, Shareable};
 use crate::base::bits::{OneBit, bit, ones};
 use crate::component::Component;
-use crate::entity::Entity;
+use crate::entity::{Entity, Error};
 use crate::relation::Relation;
 use crate::storage::SpanEntities;
+use crate::store::HasEvent;
 use crate::store::{Bundle, BundleInfo, Command, CommandBuffer, CommandName, Declared, Has, HasRelation, Store};
+use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
 
 /// The entities of a span that have queued their own despawn.
 ///
@@ -75,7 +78,7 @@ impl<'a, W: Declared> Commands<'a, W> {
 
     /// The buffer, with all that was queued so far.
     #[inline(always)]
-    fn queue(&mut self) -> &mut CommandBuffer {
+    fn flushed(&mut self) -> &mut CommandBuffer {
         if let Some(despawns) = &mut self.despawns {
             despawns.flush::<W>(self.buffer);
         }
@@ -83,8 +86,8 @@ impl<'a, W: Declared> Commands<'a, W> {
     }
 
     #[inline(always)]
-    fn push<const NAME: usize>(&mut self, command: impl Command<W>) {
-        self.queue().push::<W, NAME, _>(command);
+    pub(crate) fn push<const NAME: usize>(&mut self, command: impl Command<W>) {
+        self.flushed().push::<W, NAME, _>(command);
     }
 
     /// Queues a new entity, which gets its id when applied. A [`Spawner`] gives the id at once.
@@ -102,12 +105,22 @@ impl<'a, W: Declared> Commands<'a, W> {
         self.push::<{ CommandName::SpawnAt as usize }>(move |store: &mut Store<W>| store.spawn_as(entity, bundle));
     }
 
+    /// Queues [`World::spawn_batch`](crate::World::spawn_batch). The iterator is run at once, so it may borrow.
+    #[inline]
+    pub fn spawn_batch(&mut self, bundles: impl IntoIterator<Item = impl Bundle<W>>) {
+        let bundles: Vec<_> = bundles.into_iter().collect();
+        self.push::<{ CommandName::SpawnBatch as usize }>(|store: &mut Store<W>| {
+            store.spawn_batch(bundles.into_iter());
+            Ok(())
+        });
+    }
+
     /// Queues [`World::despawn`](crate::World::despawn).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn despawn(&mut self, entity: Entity) {
         match (self.current.take_if(|&mut (current, _)| current == entity), &mut self.despawns) {
             (Some((_, position)), Some(despawns)) => *despawns.mask |= bit(position),
-            _ => queue_despawn::<W>(self.queue(), entity),
+            _ => queue_despawn::<W>(self.flushed(), entity),
         }
     }
 
@@ -115,6 +128,22 @@ impl<'a, W: Declared> Commands<'a, W> {
     #[inline]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle<W>) {
         self.push::<{ CommandName::Insert as usize }>(move |store: &mut Store<W>| store.insert(entity, bundle));
+    }
+
+    /// Queues [`World::insert_if_absent`](crate::World::insert_if_absent).
+    #[inline]
+    pub fn insert_if_absent(&mut self, entity: Entity, bundle: impl Bundle<W>) {
+        self.push::<{ CommandName::InsertIfAbsent as usize }>(move |store: &mut Store<W>| {
+            store.insert_if_absent(entity, bundle)
+        });
+    }
+
+    /// Queues [`World::remove_bundle`](crate::World::remove_bundle).
+    #[inline]
+    pub fn remove_bundle<B: Bundle<W>>(&mut self, entity: Entity) {
+        self.push::<{ CommandName::RemoveBundle as usize }>(move |store: &mut Store<W>| {
+            store.remove_bundle::<B>(entity)
+        });
     }
 
     /// Queues [`World::remove`](crate::World::remove).
@@ -146,6 +175,30 @@ impl<'a, W: Declared> Commands<'a, W> {
         self.push::<{ CommandName::Unrelate as usize }>(move |store: &mut Store<W>| {
             store.state_mut().unrelate::<R>(<W as HasRelation<R>>::ID, source, target)
         });
+    }
+
+    /// Queues [`World::send`](crate::World::send). Unlike an `EventWriter`, this conflicts with no reader.
+    #[inline]
+    pub fn send<E: Send + 'static>(&mut self, event: E)
+    where
+        W: HasEvent<E>,
+    {
+        self.push::<{ CommandName::Send as usize }>(|store: &mut Store<W>| {
+            store.split().0.events::<E>().push(event);
+            Ok(())
+        });
+    }
+
+    /// Queues [`World::trigger`](crate::World::trigger).
+    #[inline]
+    pub fn trigger<E: Send + 'static>(&mut self, event: E) {
+        self.push::<{ CommandName::Trigger as usize }>(|store: &mut Store<W>| store.trigger(None, event));
+    }
+
+    /// Queues [`World::trigger_on`](crate::World::trigger_on).
+    #[inline]
+    pub fn trigger_on<E: Send + 'static>(&mut self, entity: Entity, event: E) {
+        self.push::<{ CommandName::Trigger as usize }>(move |store: &mut Store<W>| store.trigger(Some(entity), event));
     }
 }
 
@@ -195,7 +248,7 @@ impl<W: Declared> Param for Commands<'_, W> {
 impl<W> Repeatable for Commands<'_, W> {}
 impl<W> Shareable for Commands<'_, W> {}
 
-/// A system parameter that spawns entities and gives their ids at once.
+/// A system parameter that spawns entities and gives their ids at once. It has all other calls of [`Commands`] too.
 ///
 /// An entity becomes alive when the stage ends, before the same system's [`Commands`] are applied.
 /// Systems with a `Spawner` take turns in plan order, so ids never depend on timing.
@@ -211,21 +264,57 @@ impl<W> Shareable for Commands<'_, W> {}
 /// assert!(game.has::<Health>(game.resource::<Vec<Entity>>()[0]));
 /// ```
 pub struct Spawner<'a, W> {
-    buffer: &'a mut CommandBuffer,
+    commands: Commands<'a, W>,
     ids: IdSource<'a>,
-    world: PhantomData<fn(W) -> W>,
 }
 
 impl<W: Declared> Spawner<'_, W> {
     /// Queues a new entity, and returns the id that it will have.
     #[inline]
     pub fn spawn<B: Bundle<W>>(&mut self, bundle: B) -> Entity {
-        let entity = self.ids.allocate(BundleInfo::of::<W, B>());
-        self.buffer.push::<W, { CommandName::Spawn as usize }, _>(move |store: &mut Store<W>| {
+        self.promise::<{ CommandName::Promised as usize }>(BundleInfo::of::<W, B>(), |store, entity| {
             store.spawn_at(entity.slot() / 64, OneBit::of(entity.slot()), bundle);
             Ok(())
+        })
+    }
+
+    /// [`spawn`](Self::spawn) for each bundle.
+    pub fn spawn_batch(&mut self, bundles: impl IntoIterator<Item = impl Bundle<W>>) -> Vec<Entity> {
+        bundles.into_iter().map(|bundle| self.spawn(bundle)).collect()
+    }
+
+    /// Takes an id for a bundle, and queues the command that brings it to life or frees it.
+    #[inline(always)]
+    pub(crate) fn promise<const NAME: usize>(
+        &mut self,
+        bundle: &BundleInfo,
+        keep: impl FnOnce(&mut Store<W>, Entity) -> Result<(), Error> + Send + 'static,
+    ) -> Entity {
+        let entity = self.ids.allocate(bundle);
+        self.commands.push::<NAME>(move |store: &mut Store<W>| {
+            if const { Store::<W>::IS_OBSERVED } && store.state().reactions.is_discarding {
+                store.state_mut().forgo(entity);
+                return Ok(());
+            }
+            keep(store, entity)
         });
         entity
+    }
+}
+
+impl<'a, W> Deref for Spawner<'a, W> {
+    type Target = Commands<'a, W>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Commands<'a, W> {
+        &self.commands
+    }
+}
+
+impl<W> DerefMut for Spawner<'_, W> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.commands
     }
 }
 
@@ -237,7 +326,7 @@ impl<W: Declared> Param for Spawner<'_, W> {
 
     #[inline(always)]
     fn item<'a>((buffer, ids): &'a mut Self::Held<'_>) -> Spawner<'a, W> {
-        Spawner { buffer, ids: *ids, world: PhantomData }
+        Spawner { commands: Commands::new(buffer), ids: *ids }
     }
 }
 

@@ -101,6 +101,67 @@ pub trait World: Declared {
         WorldState::of(self).entities.allocator.partition().indices()
     }
 
+    /// Creates an entity as the last child of `parent`. Hooks and observers already see the edge.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; world! { struct Game { include: [ecs::Hierarchy] } } let mut game = Game::default();
+    /// let tank = game.spawn(());
+    /// let turret = game.spawn_child(tank, ()).unwrap();
+    /// assert_eq!(game.relations::<ChildOf>().target(turret), Some(tank));
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Dead`]
+    fn spawn_child(&mut self, parent: Entity, bundle: impl Bundle<Self>) -> Result<Entity, Error>
+    where
+        Self: HasRelation<super::ChildOf>,
+    {
+        Store::of_mut(self).spawn_child(parent, bundle)
+    }
+
+    /// Makes `child` a child of `parent` with `position` siblings before it, or the last if there are fewer.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; world! { struct Game { include: [ecs::Hierarchy] } } let mut game = Game::default();
+    /// let menu = game.spawn(());
+    /// let [play, quit, resume] = [(); 3].map(|()| game.spawn_child(menu, ()).unwrap());
+    /// game.place_child(menu, 0, resume).unwrap();
+    /// assert!(game.relations::<ChildOf>().sources(menu).map(|(item, _)| item).eq([resume, play, quit]));
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Dead`] or [`Error::Cycle`]
+    fn place_child(&mut self, parent: Entity, position: usize, child: Entity) -> Result<(), Error>
+    where
+        Self: HasRelation<super::ChildOf>,
+    {
+        Store::of_mut(self).place_child(parent, position, child)
+    }
+
+    /// Spawns a copy of an entity and of its subtree. The copy has the components of `bundle` in place of the
+    /// original's, or besides them.
+    ///
+    /// Each copy gets the edges that start at its original. Those that end within the subtree lead to the copies, but an
+    /// `Entity` in a component is not changed. Hooks and observers run when all is in place.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component, Clone)] struct Position(f32); #[derive(Component, Clone)] struct Gun;
+    /// # world! { struct Game { components: [Position, Gun], include: [ecs::Hierarchy] } } let mut game = Game::default();
+    /// let tank = game.spawn(Position(0.0));
+    /// game.spawn_child(tank, Gun).unwrap();
+    /// let second = game.spawn_clone(tank, Position(8.0)).unwrap();
+    /// assert_eq!((game.get::<Position>(second).unwrap().0, game.query::<&Gun>().count()), (8.0, 2));
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Dead`]
+    fn spawn_clone(&mut self, original: Entity, bundle: impl Bundle<Self>) -> Result<Entity, Error>
+    where
+        Self: super::CloneEntities,
+    {
+        Store::of_mut(self).spawn_clone(original, None, bundle)
+    }
+
     /// Removes an entity with its components and edges, and the entities that its relations take with it.
     ///
     /// See [`spawn`](Self::spawn) for an example.
@@ -114,7 +175,7 @@ pub trait World: Declared {
 
     /// Despawns every entity. Hooks run and removals are reported; resources and events stay.
     fn clear(&mut self) {
-        WorldState::of_mut(self).clear();
+        Store::of_mut(self).clear();
     }
 
     /// Adds the components of a bundle to an entity, overwriting those that it has.
@@ -134,6 +195,36 @@ pub trait World: Declared {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn insert(&mut self, entity: Entity, bundle: impl Bundle<Self>) -> Result<(), Error> {
         Store::of_mut(self).insert(entity, bundle)
+    }
+
+    /// Adds those components of a bundle that the entity lacks, and drops the others.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Player;
+    /// # world! { struct Game { components: [Health, Player] } } let mut game = Game::default();
+    /// let hero = game.spawn(Health(3));
+    /// game.insert_if_absent(hero, (Health(10), Player)).unwrap();
+    /// assert_eq!((game.get::<Health>(hero).unwrap().0, game.has::<Player>(hero)), (3, true));
+    /// game.remove_bundle::<(Health, Player)>(hero).unwrap();
+    /// assert!(!game.has::<Health>(hero));
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Dead`]
+    #[inline]
+    fn insert_if_absent(&mut self, entity: Entity, bundle: impl Bundle<Self>) -> Result<(), Error> {
+        Store::of_mut(self).insert_if_absent(entity, bundle)
+    }
+
+    /// Removes those components of a bundle that the entity has.
+    ///
+    /// See [`insert_if_absent`](Self::insert_if_absent) for an example.
+    ///
+    /// # Errors
+    /// [`Error::Dead`]
+    #[inline]
+    fn remove_bundle<B: Bundle<Self>>(&mut self, entity: Entity) -> Result<(), Error> {
+        Store::of_mut(self).remove_bundle::<B>(entity)
     }
 
     /// [`insert`](Self::insert) for each pair in turn. It is faster where neighbouring entities follow each other.
@@ -387,6 +478,28 @@ pub trait World: Declared {
         Self: HasEvent<E>,
     {
         Store::of_mut(self).split().0.events::<E>().push(event);
+    }
+
+    /// Runs the observers of an event that is about no entity, and applies their commands.
+    ///
+    /// See [`On`](crate::On) for an example with an entity.
+    ///
+    /// # Errors
+    /// [`Error::Endless`]
+    #[inline]
+    fn trigger<E: 'static>(&mut self, event: E) -> Result<(), Error> {
+        Store::of_mut(self).trigger(None, event)
+    }
+
+    /// Runs the observers of an event for an entity, and applies their commands. There need not be any.
+    ///
+    /// See [`On`](crate::On) for an example.
+    ///
+    /// # Errors
+    /// [`Error::Dead`] or [`Error::Endless`]
+    #[inline]
+    fn trigger_on<E: 'static>(&mut self, entity: Entity, event: E) -> Result<(), Error> {
+        Store::of_mut(self).trigger(Some(entity), event)
     }
 
     /// The `#[external]` events that were sent since they were last drained.

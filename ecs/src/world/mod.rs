@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod api;
+mod cloning;
+mod deferred;
 mod group;
 mod hierarchy;
 mod opaque;
@@ -12,6 +14,8 @@ mod sector;
 mod sender;
 
 pub use api::World;
+pub use cloning::{CloneEntities, EntityData};
+pub use deferred::WorldMut;
 pub use group::{Group, GroupMut};
 pub use hierarchy::{ChildOf, Hierarchy};
 pub use report::{ComponentMemory, MemoryReport};

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "std")]
 use super::{CommandSender, SharedWorld};
-use super::{Group, GroupMut, Pinned, Sector, SectorMut};
+use super::{Group, GroupMut, Pinned, Sector, SectorMut, WorldMut};
 use crate::query::{Chunks, EntityChunk, Query, QueryData, QueryFilter, QueryIter};
 use crate::relation::{AddedEdges, Relations, RemovedEdges};
 use crate::storage::Members;
@@ -25,6 +25,7 @@ macro_rules! opaque {
 opaque!([D: QueryData, F: QueryFilter] ['_, D, F]: Query QueryIter Chunks);
 opaque!([T] ['_, T]: Commands Spawner Hook History EventReader EventWriter Removed Drain);
 opaque!([T] ['_, T]: Relations AddedEdges RemovedEdges Group GroupMut Sector SectorMut);
+opaque!([W] ['_, W]: WorldMut);
 opaque!([] ['_]: EntityChunk);
 opaque!([M: Members] [M]: Pinned);
 #[cfg(feature = "std")]

@@ -1,0 +1,11 @@
+// error: write `requires(Health = Health(10))`
+use ecs::prelude::*;
+
+#[derive(Component)]
+struct Health(i32);
+
+#[derive(Component)]
+#[component(requires(Health(10)))]
+struct Boss;
+
+fn main() {}
