@@ -14,6 +14,10 @@ mod manual {
     mod scheduling {}
     #[doc = include_str!("../../docs/hooks.md")]
     mod hooks {}
+    #[doc = include_str!("../../docs/observers.md")]
+    mod observers {}
+    #[doc = include_str!("../../docs/commands.md")]
+    mod commands {}
     #[doc = include_str!("../../docs/threads.md")]
     mod threads {}
     #[doc = include_str!("../../docs/libraries.md")]
