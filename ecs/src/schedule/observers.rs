@@ -30,7 +30,7 @@ impl Stage {
     /// The stage of these observers.
     #[must_use]
     pub const fn of_observers(observers: &'static [Shape]) -> Self {
-        Self { name: STAGE, in_order: true, is_fused: false, shape: Shape::Unordered(observers) }
+        Self { name: STAGE, in_order: true, shape: Shape::Unordered(observers), ..Self::EMPTY }
     }
 }
 

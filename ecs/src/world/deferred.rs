@@ -6,6 +6,7 @@ use crate::component::{Component, refuse_split, split_name};
 use crate::entity::{Entity, Error};
 use crate::query::{HasData, HasFilter, Query, QueryData, ReadOnlyData, Stateless};
 use crate::relation::{Relation, Relations};
+use crate::schedule::{HasState, request};
 use crate::store::{Bundle, CommandName, Declared, Has, HasEvent, HasRelation, HasResource, ResMut, Store};
 use crate::system::Commands;
 use alloc::vec::Vec;
@@ -44,7 +45,7 @@ impl<W: Declared> Commands<'_, W> {
 /// Defines methods that do what those of `World` with the same names do.
 macro_rules! calls {
     ($($(#[$attribute:meta])* fn $name:ident[$($generics:tt)*]($($inputs:tt)*) -> $output:ty, [$($bounds:tt)*] $body:block)*) => {$(
-        #[doc = concat!("[`World::", stringify!($name), "`](crate::World::", stringify!($name), ")")]
+        #[doc = concat!("[`World::", stringify!($name), "`](super::World::", stringify!($name), ")")]
         #[inline]
         $(#[$attribute])*
         pub fn $name<$($generics)*>($($inputs)*) -> $output where $($bounds)* $body
@@ -111,7 +112,11 @@ impl<W: Declared> WorldMut<'_, W> {
         }
 
         #[must_use] fn resource[R](&self) -> &R, [W: HasResource<R>] { self.0.resource() }
-        #[must_use] fn resource_mut[R](&mut self) -> ResMut<'_, R>, [W: HasResource<R>] { self.0.split().0.resource_mut() }
+        #[must_use] fn resource_mut[R](&mut self) -> ResMut<'_, R>, [W: HasResource<R>] {
+            const { W::CATALOG.resources[<W as HasResource<R>>::ID].refuse_state() };
+            self.0.split().0.resource_mut()
+        }
+        fn set_state[S](&mut self, next: S) -> (), [W: HasState<S>] { request(self.0, next) }
 
         fn relate[R: Relation](&mut self, source: Entity, target: Entity, payload: R) -> Result<(), Error>, [W: HasRelation<R>] {
             self.0.state_mut().relate(<W as HasRelation<R>>::ID, source, target, payload)

@@ -115,3 +115,32 @@ fn a_delta_runs_no_observer() {
         assert_eq!((replica.len(), replica.resource::<u64>()), (600, source.resource::<u64>()));
     }
 }
+
+#[test]
+fn observers_ask_for_states_and_see_what_a_transition_despawns() {
+    #[derive(Debug, Default, PartialEq)]
+    enum Phase {
+        #[default]
+        Playing,
+        Over,
+        Menu,
+    }
+    #[system]
+    fn lose(_: On<Hit>, mut next: ecs::NextState<Phase>) {
+        next.set(Phase::Over);
+    }
+    #[system]
+    fn leave(_: On<Removing<Health>>, mut commands: Commands<Game>) {
+        commands.queue(|world| world.set_state(Phase::Menu));
+    }
+    schedule! { Turn { transition Phase {} } }
+    world! { struct Game { components: [Health], states: [Phase], observers: [lose, leave], schedules: [Turn] } }
+
+    let mut game = Game::default();
+    game.spawn((Health(1), ecs::DespawnOnExit(Phase::Playing)));
+    game.trigger(Hit(1)).unwrap();
+    for phase in [Phase::Over, Phase::Menu] {
+        game.run::<Turn>();
+        assert_eq!((game.resource::<Phase>(), game.len()), (&phase, 0));
+    }
+}
