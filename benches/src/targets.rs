@@ -16,6 +16,7 @@ use crate::workload::played::{ASSEMBLED, CHAIN, FOR_LOOP, LADEN, LADEN_HEAP, STE
 use crate::workload::relations::{DESPAWN_TARGETS, HUNT};
 use crate::workload::schedule::{HEAVY_DISJOINT, HEAVY_PARALLEL, TRIVIAL};
 use crate::workload::snapshot::{HASH, RESTORE, SNAPSHOT};
+use crate::workload::states::{IDLE_STAGE, IDLE_SYSTEMS};
 use crate::workload::structure::{
     ADD_REMOVE, ADD_REMOVE_BODIES, COMPACTION, DESPAWN, DESPAWN_CROWDED, HEAP_BATCH, HEAP_SINGLE, SPAWN_BATCH,
     SPAWN_SINGLE,
@@ -120,6 +121,8 @@ pub const SPEED: &[Target] = &[
     // Schedules and threads
     row(TRIVIAL, BEVY, Faster(5.0)),
     row(TRIVIAL, DEFAULT, Within(1.2)).ours(TWO_THREADS),
+    row(IDLE_STAGE, BEVY, Faster(10.0)),
+    row(IDLE_SYSTEMS, BEVY, Faster(10.0)),
     row(HEAVY_DISJOINT, DEFAULT, Faster(1.8)).ours(TWO_THREADS),
     row(HEAVY_PARALLEL, DEFAULT, Faster(1.8)).ours(TWO_THREADS),
     // Layouts

@@ -7,6 +7,7 @@ mod particles;
 mod played;
 mod relations;
 mod schedule;
+mod states;
 mod structure;
 
 use crate::harness::Suite;
@@ -25,6 +26,7 @@ pub fn cases(suite: &mut Suite) {
     iteration::cases(suite);
     structure::cases(suite);
     schedule::cases(suite);
+    states::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
 }

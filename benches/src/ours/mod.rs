@@ -10,6 +10,7 @@ mod played;
 mod relations;
 mod schedule;
 mod snapshot;
+mod states;
 mod structure;
 
 use crate::harness::Suite;
@@ -29,6 +30,7 @@ pub fn cases(suite: &mut Suite) {
     structure::cases(suite);
     access::cases(suite);
     schedule::cases(suite);
+    states::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
     snapshot::cases(suite);

@@ -17,6 +17,7 @@ pub mod played;
 pub mod relations;
 pub mod schedule;
 pub mod snapshot;
+pub mod states;
 pub mod structure;
 
 /// The time step of a frame.
