@@ -6,6 +6,9 @@ use super::Planned;
 use super::set::Set;
 use crate::base::message::repeat;
 
+/// Fewer steps than this are skipped faster one by one.
+const SHORTEST_JUMP: usize = 4;
+
 impl<const STEPS: usize, const WORDS: usize> Planned<STEPS, WORDS> {
     /// Tells each condition how far its failure lets the executor jump.
     pub(super) const fn find_jumps(&mut self) {
@@ -24,7 +27,9 @@ impl<const STEPS: usize, const WORDS: usize> Planned<STEPS, WORDS> {
                     break;
                 }
             });
-            self.steps[at].skips_to = end as u16;
+            if end - at > SHORTEST_JUMP {
+                self.steps[at].skips_to = end as u16;
+            }
         });
     }
 

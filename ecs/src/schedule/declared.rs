@@ -3,13 +3,13 @@
 #![allow(unsafe_code)]
 
 use super::rules::requesting;
-use super::states::in_state;
-use super::{HasState, Machine, NextState, Pattern, Plan, Shape, Stage, StageKind};
+use super::states::IN_STATE;
+use super::{HasState, Machine, NextState, Pattern, Plan, Shape, Stage, StageKind, Step};
 use crate::base::tuples::for_tuples;
 use crate::component::Storable;
 use crate::query::Fetch;
-use crate::store::{Access, Declared, HasResource, Locals, Visit};
-use crate::system::{Commands, HasParam};
+use crate::store::{Access, Declared, HasResource, Locals, Visit, WorldState};
+use crate::system::{Commands, Entry, HasParam, Label, Position, SystemInfo, Turn};
 use core::marker::PhantomData;
 
 /// A system or a set that can run in a `W`. Only in a `FUSED` stage does it get the code to run by tiles.
@@ -65,15 +65,32 @@ unsafe impl<W, V, S> Visit<W, V> for Transition<S> {
     fn visit(_: &mut V, _: &mut Locals<'_>) {}
 }
 
-/// The condition that the state `S` matches `P`. Unlike its system, it says so if the state is not listed.
+/// The condition that the state `S` matches `P`. The blocks of a transition have it too, and run while their value is
+/// the current one.
+///
+/// No system writes a state, so it declares no access. That spares it a slot, and a run the upkeep of that.
 pub struct InState<S, P>(PhantomData<(S, P)>);
 
 // SAFETY: it has one system, which was made for `W`.
-unsafe impl<W: HasState<S>, const FUSED: bool, S: 'static, P: Pattern<S> + 'static> Node<W, FUSED> for InState<S, P> {
-    const SHAPE: Shape = <in_state<S, P> as Node<W>>::SHAPE;
+unsafe impl<W: HasState<S>, const FUSED: bool, S, P: Pattern<S>> Node<W, FUSED> for InState<S, P> {
+    const SHAPE: Shape = Shape::System(&SystemInfo {
+        label: Label { name: IN_STATE, key: <W as HasResource<S>>::ID as u64, ..Step::BLANK.system.label },
+        entry: Entry::Shared(in_state::<W, S, P>),
+        decides: true,
+        ..*Step::BLANK.system
+    });
 }
 
-// SAFETY: that system has neither a `Ctx` nor a `Local`.
+/// # Safety
+/// As [`Entry::Shared`] says.
+#[inline(always)]
+unsafe fn in_state<W: HasState<S>, S, P: Pattern<S>>(state: &WorldState, _: &Turn, _: Position) -> bool {
+    const { assert!(W::CATALOG.resources[<W as HasResource<S>>::ID].is_state, "list this type under `states`") };
+    // SAFETY: the world is a `W`. Its plans have no writer of a state, and a transition runs alone.
+    P::matches(unsafe { state.typed_unchecked::<W>() }.resource::<S>())
+}
+
+// SAFETY: it has neither a `Ctx` nor a `Local`.
 unsafe impl<W, V, S, P> Visit<W, V> for InState<S, P> {
     fn visit(_: &mut V, _: &mut Locals<'_>) {}
 }

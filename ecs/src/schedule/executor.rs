@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use super::plan::Guards;
 use super::shape::MAX_STEPS;
 use super::states::Blocks;
 use super::{Machine, Plan, Runs, Side, StageKind, Step};
@@ -23,6 +24,17 @@ impl Answers {
     #[inline(always)]
     fn holds(&self, condition: usize) -> bool {
         self.0[condition / 32].load(Relaxed) & 1 << (condition % 32) != 0
+    }
+
+    /// `shared` tells whether other steps may be running.
+    #[inline(always)]
+    fn set(&self, condition: usize, shared: bool) {
+        let (word, bit) = (&self.0[condition / 32], 1 << (condition % 32));
+        if shared {
+            word.fetch_or(bit, Relaxed);
+        } else {
+            word.store(word.load(Relaxed) | bit, Relaxed);
+        }
     }
 
     pub(super) fn admit(&self, plan: &Plan, step: usize) -> bool {
@@ -58,15 +70,23 @@ impl Run<'_> {
     #[inline(always)]
     pub(super) unsafe fn call(&self, state: &WorldState, step: &Step, at: usize) {
         let Entry::Shared(entry) = step.system.entry else { unreachable!("exclusive and fused systems run alone") };
-        if step.guarded && !self.answers.admit(self.plan, at) {
+        let is_admitted = match step.guards {
+            Guards::None => true,
+            Guards::One(condition) => self.answers.holds(condition.into()),
+            Guards::Several => self.answers.admit(self.plan, at),
+        };
+        if !is_admitted {
             return;
         }
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
         // SAFETY: the systems of a world's plan were made for that world, and it is this one's turn.
         let answer = unsafe { entry(state, &self.turn, Position { step: at, first_slot: step.first_slot }) };
-        if let Some(opened) = if answer { step.opens[1] } else { step.opens[0] } {
-            self.answers.0[usize::from(opened / 32)].fetch_or(1 << (opened % 32), Relaxed);
+        // An index that depends on the answer would keep the optimizer from folding the plan away.
+        match step.opens {
+            [_, Some(opened)] if answer => self.answers.set(opened.into(), self.turn.shared),
+            [Some(opened), _] if !answer => self.answers.set(opened.into(), self.turn.shared),
+            _ => {}
         }
     }
 

@@ -7,6 +7,15 @@ use crate::base::message::{Message, repeat};
 use crate::store::Access;
 use crate::system::{Entry, Label, SystemInfo, Tiling};
 
+/// The conditions that a step depends on.
+#[derive(Clone, Copy)]
+pub(super) enum Guards {
+    None,
+    One(u16),
+    /// They are in [`Plan::guards`].
+    Several,
+}
+
 /// One run of one system.
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -27,11 +36,11 @@ pub struct Step {
     pub(crate) opens: [Option<u16>; 2],
     /// The last step of its condition, which is among the guards of the body.
     pub(crate) verdict: u16,
-    /// For that step, the end of the steps after it that are all skipped if its bit is not set. Otherwise zero.
+    /// For that step, the end of the steps after it that are all skipped if its bit is not set. Zero for no jump.
     pub(crate) skips_to: u16,
     /// If it ends a stage in which skipped steps may have to discard: from which step on.
     pub(crate) discards_from: Option<u16>,
-    pub(crate) guarded: bool,
+    pub(super) guards: Guards,
     pub(crate) first_slot: usize,
     pub(crate) end_slot: usize,
     /// Whether it takes the world or a `Ctx`, and so runs alone on the calling thread.
@@ -64,7 +73,7 @@ impl Step {
         verdict: 0,
         skips_to: 0,
         discards_from: None,
-        guarded: false,
+        guards: Guards::None,
         first_slot: 0,
         end_slot: 0,
         alone: false,

@@ -4,6 +4,7 @@
 
 use super::fusion::{LONGEST_RUN, parting};
 use super::graph::Graph;
+use super::plan::Guards;
 use super::report::{FULL, Report};
 use super::rules::check_step;
 use super::set::Set;
@@ -152,7 +153,11 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
             let listed = self.order[step];
             let (before, guards) = (self.graph.before[listed], self.graph.guards[listed]);
             self.out.steps[step] = self.graph.steps[listed];
-            self.out.steps[step].guarded = guards.first().is_some();
+            self.out.steps[step].guards = match guards.first() {
+                None => Guards::None,
+                Some(only) if guards.without(only).first().is_none() => Guards::One(position[only] as u16),
+                Some(_) => Guards::Several,
+            };
             if let this @ Step { branch: Some(_), .. } = &mut self.out.steps[step] {
                 (self.out.conditional, this.verdict) = (true, position[this.verdict as usize] as u16);
                 repeat!(answer in 0, 2 => {
@@ -267,6 +272,10 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
         if self.out.steps[step].is_exclusive() {
             (self.exclusive, self.touching) = (self.exclusive.with(step), self.touching.with(step));
             return self.touching;
+        }
+        // An exclusive system can change a state, by running a schedule.
+        if self.out.steps[step].tests_state() {
+            self.touching = self.touching.with(step);
         }
         if self.touching.has(step) { rivals.union(&self.exclusive) } else { rivals }
     }

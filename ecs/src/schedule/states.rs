@@ -2,9 +2,10 @@
 
 #![forbid(unsafe_code)]
 
-use super::Side;
+use super::{Side, Step};
+use crate::base::message::same_text;
 use crate::component::Storable;
-use crate::store::{CommandBuffer, CommandName, Has, HasResource, Res, Store, WorldState};
+use crate::store::{CommandBuffer, CommandName, Has, HasResource, Store, WorldState};
 use crate::system::{Param, Repeatable, Shareable};
 use alloc::vec::Vec;
 
@@ -136,10 +137,13 @@ pub trait Pattern<S> {
     fn matches(state: &S) -> bool;
 }
 
-/// The condition behind all three. The blocks of a transition run while their value is the current one.
-#[ecs_macros::system]
-pub(super) fn in_state<S, P: Pattern<S>>(state: Res<S>) -> bool {
-    P::matches(&state)
+/// The name in the label of the step that tests a pattern. No function can have it.
+pub(super) const IN_STATE: &str = "(in_state)";
+
+impl Step {
+    pub(super) const fn tests_state(&self) -> bool {
+        self.expects.is_some() && same_text(self.system.label.name, IN_STATE)
+    }
 }
 
 /// The executor, as a transition sees it. A block may replace the world, so no borrow of that outlasts one.

@@ -100,6 +100,11 @@ schedule! {
         stage third { census }
     }
     Fusing { #[fused] stage only in order { (heal, double) if A && !B, heal if A } }
+    Long {
+        stage first in order { recruit if C, (say::<'a'>, say::<'b'> if B, say::<'c'>, heal) if A, say::<'d'> }
+        stage second in order if B { recruit, say::<'e'>, say::<'f'>, heal, double }
+        stage third { census }
+    }
     Whole { include Keeping if B include Staged if B }
 }
 world! {
@@ -107,7 +112,7 @@ world! {
         components: [Health],
         resources: [Log, Bits, Asked, Volume],
         events: [Key],
-        schedules: [Keeping, Dropping, Nested, Staged, Fusing, Whole],
+        schedules: [Keeping, Dropping, Nested, Staged, Fusing, Long, Whole],
     }
 }
 
@@ -152,6 +157,12 @@ fn only_the_condition_that_says_so_discards() {
 fn a_skipped_stage_leaves_the_others_and_their_commands_alone() {
     let logs = [0b000, 0b100, 0b001, 0b110].map(|bits| with::<Staged>(&mut Game::default(), bits));
     assert_eq!(logs, ["0", "1", "11", "2x2"]);
+}
+
+#[test]
+fn a_jump_over_many_systems_ends_where_the_condition_does() {
+    let logs = [0b000, 0b100, 0b001, 0b010, 0b111].map(|bits| with::<Long>(&mut Game::default(), bits));
+    assert_eq!(logs, ["d0", "d1", "acd0", "def1", "abcdef2"]);
 }
 
 #[test]
