@@ -29,6 +29,8 @@ pub struct Entry {
     pub initial: Option<Expr>,
     pub name: Option<LitStr>,
     pub limit: Option<Expr>,
+    /// The relation that a triggered event climbs.
+    pub climbs: Option<Type>,
     /// Whether it has its list's bare attribute, such as `#[external]`. For a schedule, whether it is a view, and for a
     /// resource, whether it is a state.
     pub flag: bool,
@@ -214,6 +216,7 @@ impl Entry {
             initial: None,
             name: None,
             limit: None,
+            climbs: None,
             flag: false,
             hooks: Default::default(),
         }
@@ -228,6 +231,7 @@ impl Entry {
         let repeated = match options.iter().copied().find(|option| is(attribute.path(), option)) {
             Some("name") => self.name.replace(attribute.parse_args()?).is_some(),
             Some("limit") => self.limit.replace(attribute.parse_args()?).is_some(),
+            Some("climbs") => self.climbs.replace(attribute.parse_args()?).is_some(),
             Some("on_add") => self.hooks[0].replace(attribute.parse_args()?).is_some(),
             Some("on_replace") => self.hooks[1].replace(attribute.parse_args()?).is_some(),
             Some("on_remove") => self.hooks[2].replace(attribute.parse_args()?).is_some(),

@@ -9,6 +9,7 @@ mod declared;
 mod executor;
 mod fusion;
 mod graph;
+mod observers;
 #[cfg(feature = "parallel")]
 mod overlap;
 mod plan;
@@ -24,6 +25,7 @@ mod states;
 
 pub use declared::{Context, Fused, InState, Node, Plans, Runs, Schedule, Scheduled, StagesOf, Transition};
 pub(crate) use executor::run;
+pub use observers::{NeverLent, ObserverTable, count_observers};
 use plan::Step;
 pub use plan::{Plan, Planned};
 pub use planner::{explain, plan};

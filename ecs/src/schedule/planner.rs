@@ -4,6 +4,8 @@
 
 use super::fusion::{LONGEST_RUN, parting};
 use super::graph::Graph;
+use super::observers::check_place;
+use super::plan::Guards;
 use super::report::{FULL, Report};
 use super::rules::check_step;
 use super::set::Set;
@@ -120,7 +122,12 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                 self.earlier_stages = planned;
             }
             self.follow_arrows(step);
-            let goes_on = match check_step(self.catalog, self.out.is_view, &self.out.steps[step], self.uses(step)) {
+            let (this, uses) = (&self.out.steps[step], self.uses(step));
+            let checked = match check_place(&self.out.stages[this.stage], this, uses) {
+                Ok(()) => check_step(self.catalog, self.out.is_view, this, uses),
+                refusal => refusal,
+            };
+            let goes_on = match checked {
                 Ok(()) => self.follow_conflicts(step),
                 Err(message) => self.refuse(&message),
             };
@@ -152,7 +159,11 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
             let listed = self.order[step];
             let (before, guards) = (self.graph.before[listed], self.graph.guards[listed]);
             self.out.steps[step] = self.graph.steps[listed];
-            self.out.steps[step].guarded = guards.first().is_some();
+            self.out.steps[step].guards = match guards.first() {
+                None => Guards::None,
+                Some(only) if guards.without(only).first().is_none() => Guards::One(position[only] as u16),
+                Some(_) => Guards::Several,
+            };
             if let this @ Step { branch: Some(_), .. } = &mut self.out.steps[step] {
                 (self.out.conditional, this.verdict) = (true, position[this.verdict as usize] as u16);
                 repeat!(answer in 0, 2 => {
@@ -267,6 +278,10 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
         if self.out.steps[step].is_exclusive() {
             (self.exclusive, self.touching) = (self.exclusive.with(step), self.touching.with(step));
             return self.touching;
+        }
+        // An exclusive system can change a state, by running a schedule.
+        if self.out.steps[step].tests_state() {
+            self.touching = self.touching.with(step);
         }
         if self.touching.has(step) { rivals.union(&self.exclusive) } else { rivals }
     }
