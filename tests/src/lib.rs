@@ -12,8 +12,14 @@ mod manual {
     mod change_detection {}
     #[doc = include_str!("../../docs/scheduling.md")]
     mod scheduling {}
+    #[doc = include_str!("../../docs/states.md")]
+    mod states {}
     #[doc = include_str!("../../docs/hooks.md")]
     mod hooks {}
+    #[doc = include_str!("../../docs/observers.md")]
+    mod observers {}
+    #[doc = include_str!("../../docs/commands.md")]
+    mod commands {}
     #[doc = include_str!("../../docs/threads.md")]
     mod threads {}
     #[doc = include_str!("../../docs/libraries.md")]

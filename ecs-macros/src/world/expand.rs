@@ -21,7 +21,7 @@ pub struct Listed {
     /// As [`Entry::flag`](super::parse::Entry::flag).
     pub flag: bool,
     /// Its description, in a list that holds data.
-    info: Option<TokenStream>,
+    pub info: Option<TokenStream>,
 }
 
 /// What a list that holds no data adds to a world's expansion.
@@ -53,10 +53,13 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     let lists = DATA.map(|list| generator.list(list));
     let ((definition, clone), ids, catalog) =
         (generator.definition(), generator.ids(&lists), generator.catalog(&lists));
+    let observers = generator.observers(&generator.list(List::Observers));
+    let schedules: Vec<_> = generator.list(List::Schedules).into_iter().chain(observers.schedule).collect();
     let additions = [
-        generator.schedules(&generator.list(List::Schedules)),
+        generator.states(&lists[List::Resources as usize]),
+        generator.schedules(&schedules),
         // The observers, those of modules first.
-        generator.refuse(&generator.list(List::Observers)),
+        observers.addition,
         // The indexes.
         generator.indexes(&generator.list(List::Indexes)),
     ];
@@ -65,8 +68,9 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     parts.extend(additions.iter().flat_map(|it| it.visited.iter().cloned()));
     let added = additions.iter().map(|it| &it.items);
     let visit = visit(scope, &quote!(), &generator.world, &generator.world, &parts);
+    let entity_data = generator.entity_data(&lists);
     let stand_in = (!declaration.includes.is_empty()).then(|| generator.stand_in());
-    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone));
+    let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone, &observers.declared));
     quote! {
         #definition
 
@@ -79,6 +83,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             #catalog
             #(#added)*
             #visit
+            #entity_data
             #traits
         };
     }
@@ -93,10 +98,11 @@ impl Generator<'_> {
         }
     }
 
-    /// Refuses the entries of a list that nothing is generated for.
-    fn refuse(&self, listed: &[Listed]) -> Addition {
-        let error = |it: &Listed| syn::Error::new_spanned(&it.ty, "this list takes no entries").into_compile_error();
-        Addition { items: listed.iter().map(error).collect(), ..Addition::default() }
+    /// A type that an expression may name in place of `ty`, which may be private to a library, after the items for it.
+    pub fn alias(&self, name: &str, ty: &TokenStream) -> (TokenStream, TokenStream) {
+        let (private, name) = (self.private, self.scope.name(name));
+        let items = quote!(enum #name {} impl #private::Alias for #name { type Type = #ty; });
+        (items, quote_spanned!(at(ty)=> #private::Aliased<#name>))
     }
 
     /// The whole list: the world's own entries, and those of each module once, after those of the modules it includes.
@@ -109,11 +115,12 @@ impl Generator<'_> {
         });
         let mut listed: Vec<_> = own.collect();
         for Included { summary, list: module, .. } in declaration.modules(scope) {
-            listed.extend(summary.lists[number].iter().cloned().enumerate().map(|(position, (label, flag))| {
+            listed.extend(summary.lists[number].iter().enumerate().map(|(position, outline)| {
                 let ty = quote_spanned!(at(&module)=> <#module as #private::Nth<#number, #position, #any>>::Type);
                 let constant = has_data.then(|| list.names().2);
-                let info = constant.map(|it| quote!(<#module as #private::Module<#world>>::#it[#position]));
-                Listed { ty, label, flag, info }
+                let names = self.instance_names(&summary, outline);
+                let info = constant.map(|it| quote!(<#module as #private::Module<#world>>::#it[#position] #names));
+                Listed { ty, label: outline.label.clone(), flag: outline.flag, info }
             }));
         }
         if list.has_modules_first() {
@@ -167,7 +174,7 @@ impl Generator<'_> {
 
     /// An attribute may have removed or changed the struct. `default` compiles only if the type of
     /// that name has a `Store` and no other field, which is all that `Declared` promises of it.
-    fn traits(&self, clone: Option<Span>) -> TokenStream {
+    fn traits(&self, clone: Option<Span>, observers: &TokenStream) -> TokenStream {
         let Self { scope, private, core, world, catalog, .. } = self;
         let (it, formatter) = (scope.variable("world"), scope.variable("formatter"));
         let clone = clone.map(|span| {
@@ -182,6 +189,7 @@ impl Generator<'_> {
         quote! {
             unsafe impl #private::Declared for #world {
                 const CATALOG: &'static #private::Catalog = #catalog;
+                #observers
                 #[inline(always)]
                 fn __store(#it: &Self) -> &#private::Store<Self> { &#it.__store }
                 #[inline(always)]
@@ -245,6 +253,10 @@ impl Generator<'_> {
         let markers =
             (0..relations.len()).map(|id| quote!(#all_relations[#id].markers[0], #all_relations[#id].markers[1]));
         let columns = components.len() + 2 * relations.len();
+        let components = self.overridden(List::Components, quote!([#(#components,)* #(#markers),*]));
+        let [resources, events, relations] =
+            [(List::Resources, resources), (List::Events, events), (List::Relations, relations)]
+                .map(|(list, infos)| self.overridden(list, quote!([#(#infos),*])));
         let layout = |Layout { members, label: name }: &Layout| {
             let ids = members.iter().map(|ty| quote_spanned!(at(ty)=> <#world as #ecs::Has<#ty>>::ID));
             quote!(#private::LayoutInfo { name: #name, columns: &[#(#ids),*] })
@@ -255,16 +267,16 @@ impl Generator<'_> {
         let summaries = declaration.modules(scope).into_iter().map(|Included { summary, list, .. }| {
             let lengths = DATA.map(|list| summary.lists[list as usize].len());
             let events = summary.lists[List::Events as usize].iter().enumerate();
-            let external = events.filter(|(_, (_, flag))| *flag).map(|(position, _)| position);
+            let external = events.filter(|(_, event)| event.flag).map(|(position, _)| position);
             quote!(#private::confirm::<#world, #list>([#(#lengths),*], &[#(#external),*]);)
         });
         quote! {
             #(#summaries)*
-            const #all_relations: &[#private::RelationInfo] = &#private::RelationInfo::qualify([#(#relations),*]);
+            const #all_relations: &[#private::RelationInfo] = &#private::RelationInfo::qualify(#relations);
             const #all_groups: &[#private::LayoutInfo] = &[#(#groups),*];
             const #all_sectors: &[#private::LayoutInfo] = &[#(#sectors),*];
             const #placed: &#private::Placed<#columns> = &#private::Placed::new(
-                #private::ComponentEntry::qualify([#(#components,)* #(#markers),*]),
+                #private::ComponentEntry::qualify(#components),
                 #all_groups,
                 #all_sectors,
             );
@@ -273,8 +285,8 @@ impl Generator<'_> {
                 name: #name,
                 components: &#placed.components,
                 behaviours: &#placed.behaviours,
-                resources: &#private::ResourceInfo::qualify([#(#resources),*]),
-                events: &#private::EventInfo::qualify([#(#events),*]),
+                resources: &#private::ResourceInfo::qualify(#resources),
+                events: &#private::EventInfo::qualify(#events),
                 relations: #all_relations,
                 groups: #all_groups,
                 sectors: #all_sectors,

@@ -31,7 +31,7 @@ impl List {
         match self {
             Self::Components => &["name", "limit", "on_add", "on_replace", "on_remove", "inert"],
             Self::Resources => &["name"],
-            Self::Events => &["name", "limit", "external"],
+            Self::Events => &["name", "limit", "external", "climbs"],
             Self::Relations => &["name", "limit", "inert"],
             Self::Schedules => &[],
             Self::Observers => &[],
@@ -42,6 +42,11 @@ impl List {
     /// Whether the entries of modules come before the world's own.
     pub fn has_modules_first(self) -> bool {
         self == Self::Observers
+    }
+
+    /// For one of `DATA`: the type that describes an entry.
+    pub fn info(self) -> Ident {
+        format_ident!("{}", ["ComponentEntry", "ResourceInfo", "EventInfo", "RelationInfo"][self as usize])
     }
 
     /// For one of `DATA`: the trait that gives an entry its id, the type that visits it, and the module's constant.

@@ -3,6 +3,8 @@
 mod form;
 mod inertia;
 mod info;
+#[cfg(feature = "serde")]
+mod list;
 mod origin;
 mod split;
 mod tracked;
@@ -11,6 +13,8 @@ mod value;
 pub use form::{Formed, Formless, Several, Single};
 pub(crate) use inertia::Inertia;
 pub use info::{ComponentInfo, Place};
+#[cfg(feature = "serde")]
+pub(crate) use list::ValueList;
 pub use origin::Origin;
 pub use split::{Split, Staged};
 pub(crate) use split::{lend, load, only_if, refuse_split, split_name, store};

@@ -35,7 +35,7 @@ impl WorldState {
     }
 
     /// Delivers the events that the writers in some slots have sent.
-    pub(super) fn deliver(&mut self, schedule: usize, slots: Range<usize>) {
+    pub(crate) fn deliver(&mut self, schedule: usize, slots: Range<usize>) {
         for slot in slots {
             if let Slot::Writer { event, .. } = *self.slot(schedule, slot) {
                 self.events[event].settle();
@@ -62,6 +62,26 @@ impl WorldState {
                         _ => {}
                     }
                 }
+            }
+        }
+    }
+
+    /// Lets some slots take all events, removals and changes so far as seen.
+    pub(super) fn discard_unseen(&mut self, schedule: usize, slots: Range<usize>) {
+        for slot in slots {
+            match *self.slot(schedule, slot) {
+                Slot::Subscriber { column, position } => {
+                    self.storage.hand_out(column);
+                    let (tracker, values) = self.storage.tracker_mut(column);
+                    tracker.subscribers[position].end(values);
+                }
+                Slot::Reader { stream, position } => {
+                    self.stream_mut(stream).into_iter().for_each(|it| it.skip(position))
+                }
+                Slot::Seen { resource, .. } => {
+                    *self.slot(schedule, slot) = Slot::Seen { resource, version: self.resources[resource].version() };
+                }
+                _ => {}
             }
         }
     }

@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::hook::AnyHooks;
-use super::{Bundle, Declared, Has, Hooks, Marker, WorldState};
+use super::{Declared, Has, Hooks, Marker, Requirement, WorldState};
 use crate::base::cell::Erased;
 use crate::base::message::{Message, repeat};
 use crate::component::{Component, ComponentInfo, Inertia, Origin, Storable};
@@ -81,20 +81,6 @@ pub trait Listable<W: 'static>: Component {
     const REQUIRED: &'static [Requirement];
 }
 
-/// A required component.
-pub struct Requirement {
-    pub(super) id: usize,
-    pub(super) insert_default: fn(&mut WorldState, Entity),
-}
-
-impl Requirement {
-    /// Requires `T` in a `W`.
-    #[must_use]
-    pub const fn of<W: Has<T>, T: Component + Default + Bundle<W>>() -> Self {
-        Self { id: W::ID, insert_default: |state, entity| _ = state.typed_mut::<W>().insert(entity, T::default()) }
-    }
-}
-
 /// What happens when a column gets or loses a value, beyond the work of the storage.
 #[derive(Clone, Copy)]
 pub struct Behaviour {
@@ -168,6 +154,7 @@ pub struct ResourceInfo {
     pub(crate) stable_name: &'static str,
     pub(crate) origin: Origin,
     pub(super) first: &'static dyn FirstValue,
+    pub(crate) is_state: bool,
 }
 
 impl ResourceInfo {
@@ -179,7 +166,33 @@ impl ResourceInfo {
         origin: Origin,
         first: &'static First<R>,
     ) -> Self {
-        Self { name, stable_name, origin, first }
+        Self { name, stable_name, origin, first, is_state: false }
+    }
+
+    /// The same for an entry of `states`.
+    #[must_use]
+    pub const fn of_state(self) -> Self {
+        Self { is_state: true, ..self }
+    }
+
+    /// Gives the resource with this id, which is an `R`, another first value.
+    #[must_use]
+    pub const fn start_with<R: Storable, const N: usize>(
+        mut list: [Self; N],
+        id: usize,
+        first: &'static First<R>,
+    ) -> [Self; N] {
+        list[id].first = first;
+        list
+    }
+
+    /// Stops the build if this is a state, which nothing but its transition may write.
+    pub(crate) const fn refuse_state(&self) {
+        if self.is_state {
+            let message =
+                Message::of(&["`", self.name, "` is a state, which only a transition changes; call `set_state`"]);
+            panic!("{}", message.text().unwrap());
+        }
     }
 }
 
@@ -208,6 +221,7 @@ pub struct EventInfo {
     pub(crate) origin: Origin,
     pub(crate) limit: usize,
     pub(crate) external: bool,
+    pub(super) climb: Option<&'static super::observer::Climb>,
     pub(crate) new: fn(usize) -> ErasedStream,
 }
 
@@ -221,7 +235,7 @@ impl EventInfo {
         limit: usize,
         external: bool,
     ) -> Self {
-        Self { name, stable_name, origin, limit, external, new: Stream::<E>::erased }
+        Self { name, stable_name, origin, limit, external, climb: None, new: Stream::<E>::erased }
     }
 }
 

@@ -18,6 +18,8 @@ use crate::storage::IndexListing;
 pub unsafe trait Declared: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const CATALOG: &'static Catalog;
+    #[doc(hidden)]
+    const __OBSERVERS: &'static super::Observers = super::Observers::NONE;
 
     #[doc(hidden)]
     fn __store(world: &Self) -> &Store<Self>;
