@@ -13,7 +13,7 @@ use std::ops::Range;
 
 /// Names the first difference, as the lists can be long.
 #[track_caller]
-fn same<T: PartialEq + Debug>(layout: &str, what: impl Debug, world: &[T], model: &[T]) {
+pub fn same<T: PartialEq + Debug>(layout: &str, what: impl Debug, world: &[T], model: &[T]) {
     if world != model {
         let at = world.iter().zip(model).take_while(|(ours, theirs)| ours == theirs).count();
         panic!("{layout}: {what:?}, item {at}: the world has {:?} and the model {:?}", world.get(at), model.get(at));
@@ -25,10 +25,10 @@ impl<W: Subject> Driver<W> {
     pub fn check(&mut self) {
         assert_eq!(self.world.len(), self.model.rows.len(), "{}: entities", W::NAME);
         self.check_notes();
-        self.check_values();
+        self.check_values(&self.world);
         self.check_layouts();
         self.check_versions();
-        let needed = self.model.tokens() + self.saved.as_ref().map_or(0, |(_, saved)| saved.tokens());
+        let needed = self.model.tokens() + self.copies.tokens();
         let kept: BTreeSet<_> = self.model.pins.iter().filter(|pin| pin.keeps_token).map(|pin| pin.record).collect();
         assert_eq!(values::tokens() - self.earlier_tokens, (needed + kept.len()) as isize, "{}: values of D", W::NAME);
     }
@@ -41,10 +41,10 @@ impl<W: Subject> Driver<W> {
         same(W::NAME, "notes", &lists[0], &lists[1]);
     }
 
-    fn check_values(&self) {
+    pub fn check_values(&self, world: &W) {
         for kind in Kind::ALL {
             let mut found: Vec<_> = with_kind!(kind, T => {
-                self.world.query::<(Entity, &T)>().iter().map(|(entity, value)| (entity, value.number())).collect()
+                world.query::<(Entity, &T)>().iter().map(|(entity, value)| (entity, value.number())).collect()
             });
             found.sort_by_key(|(entity, _)| entity.index());
             let expected = self.model.rows.iter().filter_map(|(&entity, row)| Some((entity, row.get(kind)?)));

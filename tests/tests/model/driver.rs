@@ -1,17 +1,18 @@
 //! Takes each step in a world and in the model.
 
+use crate::copies::Copies;
 use crate::history::{Edits, Pick, Pool, Route, Spawning, Step};
 use crate::model::{Model, Refusal, Row};
 use crate::systems::{Ping, Script, Scripted, Spawned, Tick};
 use crate::values::{self, A, B, C, D, Edit, Kind, SHAPES, Shape, Value, make_edit, with_kind, with_shape};
 use crate::worlds::{Record, Subject};
 use ecs::prelude::*;
-use ecs::{Pinned, Snapshot, VectorWidth};
+use ecs::{Pinned, VectorWidth};
 
 pub struct Driver<W> {
     pub world: W,
     pub model: Model,
-    pub saved: Option<(Snapshot<W>, Model)>,
+    pub copies: Copies<W>,
     /// In the order of the model's pins.
     pub pins: Vec<Pinned<Record>>,
     /// How many values of `D` existed before this history, as one that failed may have leaked some.
@@ -23,8 +24,9 @@ pub struct Driver<W> {
 pub fn replay<W: Subject>(history: &[Step]) -> Vec<Vec<Entity>> {
     let earlier_tokens = values::tokens();
     let model = Model { hooks: W::HOOKS, ..Model::default() };
-    let mut driver = Driver { world: W::default(), model, saved: None, pins: Vec::new(), earlier_tokens, serial: 0 };
-    let ending = [Step::CheckEverything(0, 100), Step::Run(u32::MAX)];
+    let mut driver =
+        Driver { world: W::default(), model, copies: Copies::default(), pins: Vec::new(), earlier_tokens, serial: 0 };
+    let ending = [Step::CheckEverything(0, 100), Step::Look, Step::Replicate, Step::Run(u32::MAX)];
     let mut ids = Vec::new();
     for step in history.iter().chain(&ending) {
         driver.take(step);
@@ -173,19 +175,11 @@ impl<W: Subject> Driver<W> {
                 *world = world.clone();
                 model.pins = model.abandoned_pins();
             }
-            Step::Snapshot => match &mut self.saved {
-                Some((snapshot, saved)) => {
-                    world.snapshot_into(snapshot);
-                    saved.clone_from(model);
-                }
-                None => self.saved = Some((world.snapshot(), model.clone())),
-            },
-            Step::Restore => {
-                if let Some((snapshot, saved)) = &self.saved {
-                    world.restore(snapshot);
-                    *model = Model { pins: model.abandoned_pins(), ..saved.clone() };
-                }
-            }
+            Step::Snapshot(slot) => self.snapshot(slot),
+            Step::Restore(slot) => self.restore(slot),
+            Step::ChangeWorlds => self.change_worlds(),
+            Step::Look => self.look(),
+            Step::Replicate => self.replicate(),
             Step::Configure { wide, parallel } => {
                 world.set_vector_width(if wide { VectorWidth::Widest } else { VectorWidth::Baseline });
                 world.set_parallel(parallel);

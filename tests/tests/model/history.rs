@@ -5,6 +5,9 @@ use crate::values::{Kind, Link, SHAPES, Shape};
 use proptest::prelude::*;
 use proptest::sample::select;
 
+/// How many snapshots a history keeps.
+pub const SNAPSHOTS: usize = 3;
+
 /// Some entities, by their position in a pool, so that it fits any world and shrinks well.
 #[derive(Clone, Copy, Debug)]
 pub struct Pick {
@@ -87,8 +90,15 @@ pub enum Step {
     Pin(Pick),
     Unpin(usize),
     ContinueInClone,
-    Snapshot,
-    Restore,
+    /// Into, or from, one of the [`SNAPSHOTS`].
+    Snapshot(usize),
+    Restore(usize),
+    /// Restores the present state in the world that the last such step left, and goes on there.
+    ChangeWorlds,
+    /// Reads the indexes and the checksum, which then have to catch up.
+    Look,
+    /// Sends a delta to the replica.
+    Replicate,
     Configure {
         wide: bool,
         parallel: bool,
@@ -177,8 +187,11 @@ fn step() -> impl Strategy<Value = Step> {
         3 => pick().prop_map(Step::Pin),
         1 => (1..4usize).prop_map(Step::Unpin),
         1 => Just(Step::ContinueInClone),
-        2 => Just(Step::Snapshot),
-        2 => Just(Step::Restore),
+        7 => (0..SNAPSHOTS).prop_map(Step::Snapshot),
+        7 => (0..SNAPSHOTS).prop_map(Step::Restore),
+        2 => Just(Step::ChangeWorlds),
+        12 => Just(Step::Look),
+        5 => Just(Step::Replicate),
         1 => any::<(bool, bool)>().prop_map(|(wide, parallel)| Step::Configure { wide, parallel }),
         2 => (0..400u32, 0..300u32).prop_map(|(start, len)| Step::CheckEverything(start, start + len)),
     ]

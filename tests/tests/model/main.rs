@@ -6,6 +6,7 @@
 //! | `ECS_MODEL_SEED` | 0 | which histories |
 
 mod check;
+mod copies;
 mod driver;
 mod hinted_game;
 mod hints;

@@ -2,6 +2,7 @@
 
 use crate::values::{A, B, C, D, Edit, Likes, Needs, R, Shape, Value, Z, make_edit, with_shape};
 use ecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Who made a [`Note`]. The systems come first, in the order in which they run.
 pub mod by {
@@ -32,14 +33,14 @@ pub mod by {
 }
 
 /// Something that a system or a hook saw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Note {
     pub by: u8,
     pub entity: Entity,
     pub seen: Seen,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Seen {
     Entity,
     Value(u32),
@@ -48,19 +49,20 @@ pub enum Seen {
     Edge(Entity, u32),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Ping(pub Entity);
 
 /// What the next run is to do.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Script {
     /// A bit for each system of `Tick` that runs.
     pub enabled: u32,
     pub spawns: Vec<(Shape, u32)>,
+    #[serde(skip)]
     pub edits: Vec<Edit>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Spawned(pub Vec<Entity>);
 
 module! {
@@ -69,6 +71,7 @@ module! {
         resources: [Script, Spawned],
         events: [Ping, #[external] Note],
         relations: [Likes, ChildOf, Needs],
+        indexes: [A, #[ordered] B, C],
     }
 }
 

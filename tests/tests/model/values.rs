@@ -1,40 +1,41 @@
 //! The components and relations under test, and names for them that a history can hold.
 
 use ecs::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicIsize, Ordering};
 
 /// Plain data that nothing logs, so it takes the fastest paths.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct A(pub u32);
 
-/// The same in another size.
-#[derive(Component, Clone)]
+/// The same in another size, and not `Copy`, so that no copy passes it by.
+#[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct B(pub u64);
 
 /// Compared, and kept below 3 so that writes often leave an equal value.
-#[derive(Component, Clone, PartialEq)]
+#[derive(Component, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[component(compare, versioned)]
 pub struct C(pub u8);
 
-/// Counts its drops, and has hooks in some worlds.
-#[derive(Component, Clone, Default)]
-pub struct D(pub u32, Token);
+/// Counts its drops, and has hooks or is inert in some worlds.
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+pub struct D(pub u32, #[serde(skip)] Token);
 
 /// Over-aligned, and brings others with it.
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
 #[component(versioned, requires(A, D))]
 #[repr(align(32))]
 pub struct R(pub u32);
 
 /// Zero-sized.
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Z;
 
-#[derive(Relation, Clone)]
+#[derive(Relation, Clone, Copy, Serialize, Deserialize)]
 pub struct Likes(pub u32);
 
 /// Cascades through a graph that may have diamonds and cycles.
-#[derive(Relation, Clone)]
+#[derive(Relation, Clone, Serialize, Deserialize)]
 #[relation(despawn_sources)]
 pub struct Needs;
 

@@ -3,14 +3,16 @@
 use crate::systems::{Common, Scripted, Tick, added, removed, replaced};
 use crate::values::{A, B, C, D, Kind, R, Value, Z};
 use ecs::prelude::*;
-use ecs::{Has, Pinned, Rollback, Runs};
+use ecs::{Checksum, Has, Pinned, Replicate, Rollback, Runs};
 
 /// The members of the sector that histories pin.
 pub type Record = (C, D, R);
 pub const RECORD: [Kind; 3] = [Kind::C, Kind::D, Kind::R];
 
 /// A world under test. The defaults are for one that lacks the layout.
-pub trait Subject: Common + Has<D> + Has<R> + Runs<Tick> + Runs<Scripted> + Rollback + Clone + Default {
+pub trait Subject:
+    Common + Has<D> + Has<R> + Runs<Tick> + Runs<Scripted> + Rollback + Checksum + Replicate + Clone + Default
+{
     const NAME: &str;
     const HOOKS: bool = false;
     /// The members of the group that owns `A` and `B`.
@@ -85,7 +87,7 @@ macro_rules! sector_methods {
 
 world! {
     #[derive(Clone)]
-    pub struct Blocks { include: [Common], components: [D, R], schedules: [Tick, Scripted] }
+    pub struct Blocks { include: [Common], components: [#[inert] D, R], schedules: [Tick, Scripted] }
 }
 
 impl Subject for Blocks {
@@ -110,7 +112,7 @@ world! {
     #[derive(Clone)]
     pub struct Groups {
         include: [Common],
-        components: [#[on_add(added)] #[on_replace(replaced)] #[on_remove(removed)] D, R],
+        components: [#[on_add(added)] #[on_replace(replaced)] #[on_remove(removed)] #[inert] D, R],
         groups: [(A, B, Z), (C,), (D, R)],
         schedules: [Tick, Scripted],
     }
@@ -142,7 +144,7 @@ world! {
     #[derive(Clone)]
     pub struct Mixed {
         include: [Common],
-        components: [D, R],
+        components: [#[inert] D, R],
         groups: [(A, B)],
         sectors: [(C, D, R)],
         schedules: [Tick, Scripted],

@@ -121,7 +121,7 @@ fn kernel<T: Component + Serialize>(
             out.width,
             _,
             [&mut *out.buffer, progress, &mut out.shape],
-            |buffer, progress, shape| { fill_blocks(buffer, progress, column, shape) }
+            |buffer, progress, shape| fill_blocks(buffer, progress, column, shape)
         );
         out.advance(len);
         if next > block {

@@ -47,11 +47,15 @@ impl NumbersMemo {
         let numbers = trimmed(&numbers[..reach.max(before).min(numbers.len())]);
         let (len, common) = (numbers.len(), numbers.len().min(before));
         let changes = stale.ranges(64 * width, common).chain((len != before).then_some(common..len));
-        let mut changes = changes.map(|range| range.start * 8..range.end * 8);
-        out.hash_changes(&mut self.hashes, len * 8, &mut changes, &mut |out, _, bytes| {
-            out.passed = bytes.start;
-            out.write_run(&numbers[bytes.start / 8..bytes.end / 8]);
-        });
+        out.hash_changes(
+            &mut self.hashes,
+            len * 8,
+            &mut changes.map(|it| it.start * 8..it.end * 8),
+            &mut |out, _, bytes| {
+                out.passed = bytes.start;
+                out.write_run(&numbers[bytes.start / 8..bytes.end / 8]);
+            },
+        );
         out.hash = self.hashes.finish(out.width, None);
         self.epochs.finish(stale);
     }
