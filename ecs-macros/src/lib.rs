@@ -36,6 +36,26 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
         .into()
 }
 
+/// Makes a struct whose fields are query data, and which has at most one lifetime, query data itself.
+///
+/// A query yields the struct, or else a generated one with the same field names: where it is only read although it
+/// can write, and if a field is a `Present`, a `Copied`, a `&'static` or a type parameter. A chunk is a tuple.
+#[proc_macro_derive(QueryData)]
+pub fn derive_query_data(input: TokenStream) -> TokenStream {
+    component::composed::query_data(&parse_macro_input!(input as DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Makes a struct whose fields are system parameters, and which has one lifetime, a parameter itself. It is allowed
+/// wherever all its fields are.
+#[proc_macro_derive(SystemParam)]
+pub fn derive_system_param(input: TokenStream) -> TokenStream {
+    component::composed::system_param(&parse_macro_input!(input as DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
 /// Makes a type the payload of edges between entities. By default any edges are allowed, and they
 /// are dropped when either end is despawned.
 ///
@@ -63,7 +83,9 @@ pub fn field(input: TokenStream) -> TokenStream {
 /// | `#[read] &T`, `#[write] &mut T`, `#[write] Mut<T>`, an `Option` of one, or `Entity` | once per matching entity |
 /// | `#[edge] &R` or `&mut R`, with the above for the source and `#[target] &T` or `Entity` | once per edge |
 /// | only `Res`, `ResMut`, `Local`, `Query`, `Commands`, `Spawner`, `Ctx`, `Relations`, `History`, readers and writers | once |
-/// | `&mut TheWorld` alone | once, with the whole world |
+/// | `&mut TheWorld`, alone or with a `Params` | once, with the whole world |
+///
+/// It returns nothing or a `Result<(), E>`, or as a condition `bool` or a `Result<bool, E>`.
 ///
 /// A type parameter named `W` is filled in with the world that runs the system, unless the schedule
 /// gives it an argument.

@@ -2,16 +2,20 @@
 
 #![forbid(unsafe_code)]
 
+pub use crate::base::width::InstructionSet;
 pub use crate::base::width::{Loops, compiled_for};
 pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
-pub use crate::query::{HasData, HasFilter};
+pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Writes};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
 pub use crate::storage::LayoutInfo;
+pub use crate::storage::{ColumnView, Span, SpanEntities};
+pub use crate::store::DisabledMark;
 pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
 };
 pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requirement, Sink, Store, confirm};
 pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use crate::system::{Beside, Failures, HasBeside, ParamIn, Repeatable, Returned, Shareable};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
 /// A dependency of the user's may have this name.
 pub use core;
@@ -94,6 +98,9 @@ pub const fn filter<F: crate::QueryFilter>() {}
 
 /// Compiles if a system can take `P`.
 pub const fn param<P: Param>() {}
+
+/// Compiles if an exclusive system can take `X` beside the world.
+pub const fn beside<X: Beside>() {}
 
 /// Compiles if a per-entity system can take `P`.
 pub const fn repeatable<P: crate::system::Repeatable>() {}

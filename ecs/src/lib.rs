@@ -85,7 +85,7 @@ pub use change::Mut;
 pub use component::{Component, Stamped, Tracked, Versioned};
 pub use entity::{Entity, Error};
 pub use query::{Added, Changed, Chunks, Copied, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
-pub use query::{ReadOnlyData, With, Without};
+pub use query::{Disabled, HasQuery, IncludeDisabled, Present, ReadOnlyData, Stateless, With, Without};
 pub use relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
 pub use schedule::{Runs, SchedulePlan};
 #[cfg(feature = "serde")]
@@ -94,10 +94,11 @@ pub use state::serial::{Checksum, Delta, DeltaReader, Difference, LoadError, Per
 pub use state::serial::{ordered, unordered};
 pub use state::{Rollback, Snapshot, Transient};
 pub use storage::Members;
-pub use store::{Bundle, Hook, Res, ResMut, SkippedCommand};
+pub use store::{Bundle, Hook, Res, ResMut, SkippedCommand, SystemError};
 pub use store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 pub use stream::{Drain, EventReader, EventWriter, Removed};
 pub use system::{Commands, Ctx, History, Local, Spawner, event_pending, every, resource_changed};
+pub use system::{If, InTurn, Params, RelationsMut, Single};
 pub use world::{ChildOf, ComponentMemory, Group, GroupMut, Hierarchy, MemoryReport, Pinned, Sector, SectorMut, World};
 #[cfg(feature = "std")]
 pub use world::{CommandSender, SharedWorld};
@@ -124,6 +125,17 @@ pub use ecs_macros::Bundle;
 /// assert!(game.has::<Position>(comet));
 /// ```
 pub use ecs_macros::Component;
+/// Names a set of items that a query yields together.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Armor(i32);
+/// #[derive(ecs::QueryData)] struct Unit<'a> { health: &'a mut Health, armor: Option<&'a Armor> }
+/// # world! { struct Game { components: [Health, Armor] } } let mut game = Game::default();
+/// let knight = game.spawn((Health(10), Armor(2)));
+/// game.query_mut::<Unit>().for_each(|unit| unit.health.0 -= 5 - unit.armor.map_or(0, |armor| armor.0));
+/// assert_eq!(game.get::<Health>(knight).unwrap().0, 7);
+/// ```
+pub use ecs_macros::QueryData;
 /// Declares a kind of link between entities.
 ///
 /// ```
@@ -135,6 +147,20 @@ pub use ecs_macros::Component;
 /// assert!(game.relate(sailor, captain, Leads).is_err());
 /// ```
 pub use ecs_macros::Relation;
+/// Names a set of parameters that systems take together.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32);
+/// #[derive(ecs::SystemParam)] struct Army<'a> { units: Query<'a, &'a Health>, size: ResMut<'a, usize> }
+/// #[system] fn muster(mut army: Army) { *army.size = army.units.count(); }
+/// # schedule! { Tick { stage update { muster } } }
+/// # world! { struct Game { components: [Health], resources: [usize], schedules: [Tick] } }
+/// # let mut game = Game::default();
+/// game.spawn(Health(10));
+/// game.run::<Tick>();
+/// assert_eq!(*game.resource::<usize>(), 1);
+/// ```
+pub use ecs_macros::SystemParam;
 /// Chooses the entities that a system is called for.
 ///
 /// ```

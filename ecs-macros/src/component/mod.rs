@@ -1,6 +1,7 @@
 //! The derives, and `field!`.
 
 pub mod bundle;
+pub mod composed;
 mod expand;
 pub mod field;
 mod parse;

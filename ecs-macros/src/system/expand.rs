@@ -2,9 +2,10 @@
 
 use super::companion::{Companion, Instance};
 use super::lifetimes::outliving;
+use super::outcome::{fallible, handle};
 use super::parse::{NAMING_LISTED, Param, Role, System};
 use crate::scope::{Pins, Scope};
-use crate::util::{at, is, last_segment, mentions, nest, referent, spelling, tuple, unique_key};
+use crate::util::{argument_of, at, is, last_segment, mentions, nest, referent, spelling, tuple, unique_key};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -15,6 +16,7 @@ pub fn system(scope: &Scope, function: &mut ItemFn, system: &System) -> TokenStr
     if system.exclusive().is_none() && !function.attrs.iter().any(|attribute| is(attribute.path(), "inline")) {
         function.attrs.push(parse_quote!(#[inline(always)]));
     }
+    take_items(scope, function, system);
     let (companion, key, mut pins) =
         (Companion::new(scope, function), unique_key(&function.sig.ident), Pins::new(scope));
     let mut items = checks(scope, function, &companion.parameters, system);
@@ -29,6 +31,18 @@ pub fn system(scope: &Scope, function: &mut ItemFn, system: &System) -> TokenStr
     companion.define(&items)
 }
 
+/// Gives a parameter that is declared as a `Present` or a `Copied` the type of its item.
+fn take_items(Scope { ecs, .. }: &Scope, function: &mut ItemFn, system: &System) {
+    for (input, Param { role, ty, .. }) in function.sig.inputs.iter_mut().zip(&system.params) {
+        let inner = argument_of(ty, "Option").unwrap_or(ty);
+        if let (syn::FnArg::Typed(input), Role::Read | Role::Target) = (input, role)
+            && ["Present", "Copied"].iter().any(|name| argument_of(inner, name).is_some())
+        {
+            *input.ty = parse_quote_spanned!(at(ty)=> <#ty as #ecs::QueryData>::Item<'static>);
+        }
+    }
+}
+
 /// An empty system for a function that was refused.
 pub fn stand_in(scope: &Scope, function: &ItemFn) -> TokenStream {
     let (companion, private) = (Companion::new(scope, function), &scope.private);
@@ -40,6 +54,7 @@ pub fn stand_in(scope: &Scope, function: &ItemFn) -> TokenStream {
 fn checks(scope: &Scope, function: &ItemFn, parameters: &[&Ident], system: &System) -> TokenStream {
     let (private, checked) = (&scope.private, scope.name("__Checked"));
     let params = system.params.iter().map(|param| match (param.role, referent(&param.ty)) {
+        _ if system.exclusive().is_some() && param.is_beside() => (quote!(beside), &param.ty),
         _ if let Some(world) = system.exclusive() => (quote!(whole), world),
         (Role::Other, _) => (quote!(param), &param.ty),
         (Role::Edge, Some((relation, _))) => (quote!(relation), relation),
@@ -108,16 +123,36 @@ impl Generator<'_> {
         quote_spanned!(at(&ty)=> <fn(&'static ()) -> #ty as #private::Returns<#checked>>::Type)
     }
 
+    /// The implementations for a system that takes the world `taken`. `path` leads to its function.
+    fn exclusive(&self, taken: &Type, label: &TokenStream, path: &TokenStream, pins: &mut Pins<'_>) -> TokenStream {
+        let Self { scope, system, instance, function } = *self;
+        let (Scope { private, core, .. }, Instance { world, generics, ty: owner }) = (scope, instance);
+        let (taken, [it, rest]) = (self.nameable(taken), ["world", "beside"].map(|name| scope.variable(name)));
+        let mut bounds = vec![parse_quote_spanned!(at(&taken)=> #world: #private::Is<#taken>)];
+        let beside = system.params.iter().find(|param| param.is_beside());
+        let beside = beside.map(|param| pins.project(&self.nameable(&param.ty), generics, owner, world));
+        bounds.extend(beside.iter().map(|ty| parse_quote_spanned!(at(ty)=> #world: #private::HasBeside<#ty>)));
+        let needs: Vec<_> = beside.iter().map(|ty| quote_spanned!(at(ty)=> <#ty as #private::Beside>::Inner)).collect();
+
+        let arguments = system.params.iter().map(|param| if param.is_beside() { &rest } else { &it });
+        let (call, none) = (quote!(#path(#(#arguments),*)), quote!(#core::option::Option::None));
+        let failed = |error| quote!(#core::option::Option::Some(#error));
+        let body = match fallible(function) {
+            Some(ty) => handle(scope, (function, ty), &call, false, [&|_| none.clone(), &failed]),
+            None => quote!({ #call; #none }),
+        };
+        let beside = beside.unwrap_or_else(|| quote!(()));
+        let info = quote!(#private::SystemInfo::exclusive::<#world, #taken, #beside, _>(#label, |#it, #rest| #body));
+        implement(scope, instance, bounds, &quote!(#private::Shape::System(&#info)), &needs)
+    }
+
     fn describe(&self, label: &TokenStream, parameters: &[&Ident], pins: &mut Pins<'_>) -> TokenStream {
         let Self { scope, system, instance, .. } = self;
         let (Scope { ecs, private, .. }, Instance { world, generics, ty: owner }) = (scope, instance);
         let name = &self.function.sig.ident;
         let path = quote!(#name::<#(#parameters),*>);
         if let Some(taken) = system.exclusive() {
-            let (taken, it) = (self.nameable(taken), scope.variable("world"));
-            let info = quote!(#private::SystemInfo::exclusive::<#world, #taken, _>(#label, |#it| #path(#it)));
-            let bound = parse_quote_spanned!(at(&taken)=> #world: #private::Is<#taken>);
-            return implement(scope, instance, vec![bound], &quote!(#private::Shape::System(&#info)), &[]);
+            return self.exclusive(taken, label, &path, pins);
         }
 
         let names: Vec<_> = (0..system.params.len()).map(|position| scope.variable(position)).collect();
@@ -132,7 +167,7 @@ impl Generator<'_> {
             let (types, names) = chosen.map(|at| (types[at].clone(), names[at].clone())).unzip();
             Selected { types, names }
         };
-        let (data, others) = (select(&[Role::Read, Role::Write, Role::Entity]), select(&[Role::Other]));
+        let (data, mut others) = (select(&[Role::Read, Role::Write, Role::Entity]), select(&[Role::Other]));
         let (edge, target) = (select(&[Role::Edge]), select(&[Role::Target]));
 
         let mut bounds: Vec<WherePredicate> = vec![parse_quote!(#world: #ecs::World)];
@@ -162,9 +197,18 @@ impl Generator<'_> {
             ));
         }
 
+        let (mut call, needs) = (quote!(#path(#(#names),*)), others.types.clone());
+        if let Some(ty) = fallible(self.function) {
+            let failures = scope.variable("failures");
+            let failed = |error| quote!(#failures.report(#error));
+            call = handle(scope, (self.function, ty), &call, !system.repeats(), [&|answer| answer, &failed]);
+            others.types.push(quote!(#private::Failures<'static, #world>));
+            others.names.push(failures);
+        }
+
         let (d, f, t, p) = (tuple(&data.types), tuple(&filters), tuple(&target.types), tuple(&others.types));
         let (data_names, target_names, other_names) = (tuple(&data.names), tuple(&target.names), tuple(&others.names));
-        let (call, fused) = (quote!(#path(#(#names),*)), scope.name("__FUSED"));
+        let fused = scope.name("__FUSED");
         let info = if let ([e], [edge_name]) = (&edge.types[..], &edge.names[..]) {
             let body = quote!(#[inline(always)] |#edge_name, #data_names, #target_names, #other_names| #call);
             quote!(#private::SystemInfo::edges::<Self, #world, #e, #d, #f, #t, #p, _>(#label, #body))
@@ -186,7 +230,7 @@ impl Generator<'_> {
             let outcome = quote_spanned!(at(&self.function.sig.output)=> _);
             quote!(#private::SystemInfo::once::<Self, #world, #p, #outcome, _>(#label, #[inline(always)] |#other_names| #call))
         };
-        implement(scope, instance, bounds, &quote!({ #checks #private::Shape::System(&#info) }), &others.types)
+        implement(scope, instance, bounds, &quote!({ #checks #private::Shape::System(&#info) }), &needs)
     }
 
     fn label(&self, key: u64) -> TokenStream {
@@ -205,7 +249,7 @@ impl Generator<'_> {
             accessed.iter().any(|ty| mentions(ty, name) && !projects(ty))
         };
         let opaque = generics.type_params().any(|param| param.ident != instance.world && !shows(&param.ident));
-        let parameters = parameter_names(system);
+        let parameters = parameter_names(system, fallible(self.function).is_some());
         let constants = generics.const_params().map(|param| &param.ident);
         quote! {
             #ecs::__private::Label {
@@ -217,10 +261,13 @@ impl Generator<'_> {
 }
 
 /// The names of a system's parameters, in the shape of the access that `SystemInfo` gives its kind.
-fn parameter_names(system: &System) -> String {
+fn parameter_names(system: &System, is_fallible: bool) -> String {
+    if system.exclusive().is_some() {
+        return String::new();
+    }
     let nested = |names: Vec<String>| nest(names, &|names| format!("({})", names.join(",")));
     let others = system.params.iter().filter(|param| param.role == Role::Other);
-    let others = nested(others.map(|param| param.names.clone()).collect());
+    let others = nested(others.map(|param| param.names.clone()).chain(is_fallible.then(String::new)).collect());
     let filters = nested(system.filter_names.clone());
     let names = if system.has(&[Role::Edge]) {
         format!("(,(,{filters},),,{others})")

@@ -2,7 +2,8 @@
 
 mod companion;
 mod expand;
-mod lifetimes;
+pub mod lifetimes;
+mod outcome;
 mod parse;
 mod validate;
 

@@ -25,8 +25,9 @@ const ROLES: [(&str, Role); 4] =
     [("read", Role::Read), ("write", Role::Write), ("edge", Role::Edge), ("target", Role::Target)];
 
 /// The parameters whose type arguments are all listed in the world, and so have ids.
-pub const NAMING_LISTED: [&str; 10] = [
+pub const NAMING_LISTED: [&str; 12] = [
     "Query",
+    "Single",
     "Res",
     "ResMut",
     "EventReader",
@@ -34,6 +35,7 @@ pub const NAMING_LISTED: [&str; 10] = [
     "Removed",
     "History",
     "Relations",
+    "RelationsMut",
     "AddedEdges",
     "RemovedEdges",
 ];
@@ -67,11 +69,19 @@ impl System {
         self.params.iter().any(|param| param.role != Role::Other)
     }
 
-    /// The type of the world, if the only parameter is a `&mut` of it.
+    /// The type of the world, if the parameters are a `&mut` of it and at most a `Params`.
     pub fn exclusive(&self) -> Option<&Type> {
-        let [Param { role: Role::Other, ty, .. }] = &self.params[..] else { return None };
+        let mut others = self.params.iter().filter(|param| !param.is_beside());
+        let (Some(Param { role: Role::Other, ty, .. }), None) = (others.next(), others.next()) else { return None };
         let Type::Reference(reference) = crate::util::unwrapped(ty) else { return None };
-        reference.mutability.map(|_| &*reference.elem)
+        reference.mutability.filter(|_| self.params.len() <= 2).map(|_| &*reference.elem)
+    }
+}
+
+impl Param {
+    /// Whether it is spelled as the `Params` of an exclusive system.
+    pub fn is_beside(&self) -> bool {
+        self.role == Role::Other && crate::util::argument_of(&self.ty, "Params").is_some()
     }
 }
 

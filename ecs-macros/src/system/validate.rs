@@ -69,7 +69,7 @@ fn signature(function: &ItemFn, system: &System) -> Result<()> {
     }
     if let ReturnType::Type(_, ty) = &signature.output
         && (system.repeats() || system.exclusive().is_some())
-        && spelling(ty) != "()"
+        && spelling(unwrapped(ty)) == "bool"
     {
         return refuse(
             ty,
@@ -159,7 +159,7 @@ fn parameter(name: &syn::Ident, Param { role, ty, .. }: &Param) -> Result<()> {
         ),
         (Role::Other, true) => format!(
             "`{name}` takes `{written}` without an attribute; put `#[write]` before a component, take `ResMut<{component}>` for a \
-             resource, or make it the only parameter if it is the world"
+             resource, or if it is the world, put all other parameters in one `ecs::Params<{component}, (A, B)>`"
         ),
         _ => return Ok(()),
     };

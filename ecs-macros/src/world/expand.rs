@@ -61,6 +61,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
         generator.refuse(&generator.list(List::Indexes)),
     ];
     let mut parts = declaration.visited(ecs);
+    parts.push(quote!(#private::DisabledMark));
     parts.extend(declaration.modules(scope).into_iter().map(|module| module.list));
     parts.extend(additions.iter().flat_map(|it| it.visited.iter().cloned()));
     let added = additions.iter().map(|it| &it.items);
@@ -217,7 +218,7 @@ impl Generator<'_> {
                 output.extend(self.id(&quote!(#has), ty, id));
                 output.extend(flag.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
                 if list == List::Relations {
-                    let marker = lists[List::Components as usize].len() + 2 * id;
+                    let marker = lists[List::Components as usize].len() + 1 + 2 * id;
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Outgoing<#ty>), marker));
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Incoming<#ty>), marker + 1));
                 }
@@ -242,7 +243,7 @@ impl Generator<'_> {
             lists.each_ref().map(|list| list.iter().map(|listed| &listed.info).collect::<Vec<_>>());
         let markers =
             (0..relations.len()).map(|id| quote!(#all_relations[#id].markers[0], #all_relations[#id].markers[1]));
-        let columns = components.len() + 2 * relations.len();
+        let columns = components.len() + 1 + 2 * relations.len();
         let layout = |Layout { members, label: name }: &Layout| {
             let ids = members.iter().map(|ty| quote_spanned!(at(ty)=> <#world as #ecs::Has<#ty>>::ID));
             quote!(#private::LayoutInfo { name: #name, columns: &[#(#ids),*] })
@@ -262,7 +263,7 @@ impl Generator<'_> {
             const #all_groups: &[#private::LayoutInfo] = &[#(#groups),*];
             const #all_sectors: &[#private::LayoutInfo] = &[#(#sectors),*];
             const #placed: &#private::Placed<#columns> = &#private::Placed::new(
-                #private::ComponentEntry::qualify([#(#components,)* #(#markers),*]),
+                #private::ComponentEntry::qualify([#(#components,)* #private::ComponentEntry::DISABLED, #(#markers),*]),
                 #all_groups,
                 #all_sectors,
             );

@@ -48,6 +48,23 @@ impl<'a, T: ?Sized> Mut<'a, T> {
         self.value
     }
 
+    /// Narrows it to a part of the value, such as a field. Only a write through the result counts as a change, so
+    /// `part` must not write. It is no method, so that it hides no `map` of the component.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health { points: i32, most: i32 }
+    /// fn raise_to(mut number: Mut<i32>, least: i32) { if *number < least { *number = least; } }
+    /// # world! { struct Game { components: [Health] } } let mut game = Game::default();
+    /// let hero = game.spawn(Health { points: -4, most: 10 });
+    /// raise_to(Mut::map(game.get_mut::<Health>(hero).unwrap(), |health| &mut health.points), 0);
+    /// assert_eq!(game.get::<Health>(hero).unwrap().points, 0);
+    /// ```
+    #[inline(always)]
+    #[must_use]
+    pub fn map<U: ?Sized>(this: Self, part: impl FnOnce(&mut T) -> &mut U) -> Mut<'a, U> {
+        Mut { value: part(this.value), word: this.word, mask: this.mask }
+    }
+
     #[inline(always)]
     fn mark(&self) {
         if let Some(word) = self.word {

@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::{PreviousValues, Values};
-use crate::base::bits::{Marks, bit, ones};
+use crate::base::bits::{Bits, Marks, bit, ones};
 
 /// Whose state a subscriber or a stream's reader is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub(crate) struct ChangeSubscriber {
     pub(crate) previous: Option<PreviousValues>,
     /// Identifies its system if that also writes the component, since it must not see its own writes.
     pub(crate) writer: Option<SystemId>,
+    /// Whether its query is not shown disabled entities.
+    pub(crate) passes_by_disabled: bool,
 }
 
 impl ChangeSubscriber {
@@ -62,6 +64,15 @@ impl ChangeSubscriber {
             previous.record_all(values, self.pending.indices());
         }
         self.pending.clear();
+    }
+
+    /// The same, but what it was not shown of disabled entities stays pending until they are enabled.
+    #[cold]
+    pub(crate) fn end_beside<'a>(&mut self, values: impl Values<'a>, disabled: &Bits) {
+        if let Some(previous) = &mut self.previous {
+            previous.record_all(values, self.pending.indices().filter(|&index| !disabled.has(index)));
+        }
+        self.pending.discard(|block, word| word & !(disabled.word(block) & values.present().word(block)));
     }
 
     /// Makes every value pending, as for the first run of a view.

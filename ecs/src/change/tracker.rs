@@ -49,7 +49,8 @@ impl Tracker {
         self.tracks_insertions = true;
         let compared = matches!(watch, Watch::Changed(part) if info.tracking.compares(part));
         let previous = compared.then(|| PreviousValues::new(&info.value));
-        let subscriber = ChangeSubscriber { pending: Marks::default(), watch, role, previous, writer };
+        let subscriber =
+            ChangeSubscriber { pending: Marks::default(), watch, role, previous, writer, passes_by_disabled: false };
         self.subscribers.push(SystemCell::new(subscriber));
         self.subscribers.len() - 1
     }

@@ -27,6 +27,18 @@ pub enum Error {
         /// How many entities matched.
         matches: usize,
     },
+    /// The entity is alive, but does not match the query.
+    #[non_exhaustive]
+    Unmatched {
+        /// The id that was given.
+        entity: Entity,
+    },
+    /// [`Query::get_many_mut`](crate::Query::get_many_mut) was given an entity twice.
+    #[non_exhaustive]
+    Repeated {
+        /// The id that was given.
+        entity: Entity,
+    },
     /// There is no such edge to remove.
     #[non_exhaustive]
     NoEdge {
@@ -87,6 +99,8 @@ impl fmt::Display for Error {
             Self::Dead { entity } => write!(f, "entity {entity} is not alive"),
             Self::Missing { entity, component } => write!(f, "entity {entity} has no `{component}`"),
             Self::NotSingle { matches } => write!(f, "the query matches {matches} entities, not exactly one"),
+            Self::Unmatched { entity } => write!(f, "entity {entity} does not match the query"),
+            Self::Repeated { entity } => write!(f, "entity {entity} is asked for twice"),
             Self::NoEdge { relation, source, target } => {
                 write!(f, "there is no `{relation}` edge from entity {source} to entity {target}")
             }

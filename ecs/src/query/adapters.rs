@@ -1,11 +1,12 @@
-//! `Entity` and `Option` as query data.
+//! `Entity`, `Option` and `Present` as query data.
 
 #![allow(unsafe_code)]
 
 use super::{At, Matcher, Optional, QueryData, ReadOnlyData};
-use crate::base::bits::{Level, bit as bit_of};
+use crate::base::bits::{Bits, Level, bit as bit_of};
 use crate::entity::{Entities, Entity};
 use crate::storage::{ColumnView, Span, SpanEntities};
+use core::marker::PhantomData;
 use core::ops::Range;
 
 /// The entities of a chunk, in the order of its slices.
@@ -175,3 +176,57 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
 
 // SAFETY: `D` does not write.
 unsafe impl<D: ReadOnlyData> ReadOnlyData for Option<D> {}
+
+/// Query data that yields whether the entity has a `T`. It does not read the value, so it conflicts with nothing.
+/// Its chunk is one `bool` for all entities of the chunk.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Player;
+/// # world! { struct Game { components: [Health, Player] } } let mut game = Game::default();
+/// let hero = game.spawn((Health(10), Player));
+/// let (health, is_player) = game.query::<(&Health, ecs::Present<Player>)>().into_iter().next().unwrap();
+/// assert!(is_player && health.0 == 10);
+/// ```
+pub struct Present<T>(PhantomData<fn() -> T>);
+
+// SAFETY: it yields copies of presence bits, which do not change while a query exists.
+unsafe impl<T> QueryData for Present<T> {
+    type Item<'a> = bool;
+    type Chunk<'a> = bool;
+    type ReadOnly = Self;
+    type View<'w> = Optional<&'w Bits>;
+    /// The word of the block. No group covers a query with this in it.
+    type Cursor<'w> = u64;
+    type Lane<'w> = ();
+    type Marks = ();
+    type Stage = ();
+
+    #[inline(always)]
+    fn run_len(at: At<'_, Self>, bit: usize, len: usize) -> usize {
+        let having = at.cursor >> bit;
+        len.min(having.trailing_ones().max(having.trailing_zeros()) as usize)
+    }
+
+    #[inline(always)]
+    unsafe fn cursor<'w>(Optional(present): Self::View<'w>, span: Span<'w>) -> Self::Cursor<'w> {
+        present.word(span.block)
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a, 'w: 'a>(at: At<'w, Self>, bit: usize) -> Self::Item<'a> {
+        at.cursor & bit_of(bit) != 0
+    }
+
+    #[inline(always)]
+    unsafe fn chunk<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, _: usize) -> Self::Chunk<'a> {
+        at.cursor & bit_of(bit) != 0
+    }
+
+    #[inline(always)]
+    unsafe fn gathered<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, (): &'a ()) -> Self::Item<'a> {
+        at.cursor & bit_of(bit) != 0
+    }
+}
+
+// SAFETY: it yields copies.
+unsafe impl<T> ReadOnlyData for Present<T> {}

@@ -9,9 +9,9 @@ use crate::component::refuse_split;
 use crate::entity::{Entity, Error};
 use core::ops::{Bound, RangeBounds};
 
-type ReadItem<'a, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'a>;
+pub(super) type ReadItem<'a, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'a>;
 
-const TO_LOOK_UP: &str =
+pub(super) const TO_LOOK_UP: &str =
     "look it up with `ecs::Copied<T>` in place of `&T`, and write it in `for_each_many` or with `world.set`";
 
 impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
@@ -109,7 +109,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// The number of matches. It takes one step per block of 64, or one in all for an exact group.
     #[must_use]
     pub fn count(&self) -> usize {
-        self.matches().count()
+        self.matches().spans(None).entities()
     }
 
     /// Whether nothing matches.

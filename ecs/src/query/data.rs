@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::Matcher;
+use super::{Composed, Matcher};
 use crate::base::tuples::for_tuples;
 use crate::base::width::{InstructionSet, compiled_for, nested};
 use crate::entity::Entity;
@@ -28,18 +28,20 @@ macro_rules! offsets {
     }};
 }
 
-/// What a [`Query`](crate::Query) yields: [`Entity`], `&T`, `&mut T`,
-/// [`Mut<T>`](crate::Mut), [`Copied<T>`](crate::Copied), an `Option` of one, or a tuple of up to 12 of them, which may nest.
+/// What a [`Query`](crate::Query) yields: [`Entity`], `&T`, `&mut T`, [`Mut<T>`](crate::Mut),
+/// [`Copied<T>`](crate::Copied), [`Present<T>`](crate::Present), an `Option` of one, a tuple of up to 12 of them, which
+/// may nest, or a struct of them with [`#[derive(QueryData)]`](macro@crate::QueryData).
 ///
 /// # Safety
-/// Not for implementing outside this crate.
+/// Not for implementing by hand.
 //
 // Views and cursors are covariant, and `written` names each column that an item can write. Whoever calls a method
 // that makes items has the right to the data for `'a`, asks only for bits of the span, and keeps no two items for one
 // entity unless the data is read-only.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be fetched for an entity",
-    note = "write `&T`, `&mut T`, `Mut<T>` or `Entity`, an `Option` of one, or a tuple of up to 12 (tuples may nest)"
+    note = "write `&T`, `&mut T`, `Mut<T>` or `Entity`, an `Option` of one, or a tuple of up to 12 (tuples may nest)",
+    note = "a struct of those can be fetched if it has `#[derive(ecs::QueryData)]`"
 )]
 pub unsafe trait QueryData {
     /// What one entity yields.
@@ -237,6 +239,15 @@ impl<D: QueryData + ?Sized> Clone for At<'_, D> {
 impl<D: QueryData + ?Sized> Copy for At<'_, D> {}
 
 impl<'w, D: QueryData> At<'w, D> {
+    /// The same span, for the tuple of the fields of a derived struct.
+    #[inline(always)]
+    pub fn of_fields(self) -> At<'w, D::Fields>
+    where
+        D: Composed<Fields: QueryData<View<'w> = D::View<'w>, Cursor<'w> = D::Cursor<'w>>>,
+    {
+        At { view: self.view, cursor: self.cursor, span: self.span }
+    }
+
     /// Also prepares the words that `item` and `chunk` mark. The rows of a span have no word in common.
     ///
     /// # Safety

@@ -6,7 +6,7 @@ use super::matches::Scope;
 use super::{
     Absent, Added, AnyOf, Changed, Copied, Matches, MatchesOf, Optional, Or, QueryData, QueryFilter, Shortcuts,
 };
-use super::{With, Without, written_columns};
+use super::{Disabled, IncludeDisabled, Present, With, Without, written_columns};
 use crate::base::bits::{Bits, Marks};
 use crate::base::cell::SystemCell;
 use crate::base::tuples::for_tuples;
@@ -40,6 +40,14 @@ impl<'w, W> Fetch<'w, W> {
     pub(crate) fn next_slot(&mut self) -> &'w mut Slot {
         // SAFETY: a system alone uses its slots, and the iterator gives each once.
         unsafe { self.slots.next().unwrap_or_else(|| wrong_slot()).write() }
+    }
+
+    /// The same for the first `len` slots that remain, which this one then passes over.
+    #[inline(always)]
+    pub(crate) fn split_off(&mut self, len: usize) -> Self {
+        let (first, rest) = self.slots.as_slice().split_at(len);
+        self.slots = rest.iter();
+        Self { slots: first.iter(), ..*self }
     }
 
     /// Starts the look of the subscriber in the next slot, at the changes to `T`.
@@ -92,6 +100,44 @@ pub unsafe trait HasData<D: QueryData>: Sized {
     fn view(store: &Store<Self>) -> D::View<'_>;
 }
 
+/// [`HasData`] with the data first, which is the form that a derive in another crate may implement.
+///
+/// # Safety
+/// As for [`HasData`].
+pub unsafe trait DataIn<W>: QueryData {
+    /// What the data reads and writes.
+    const ACCESS: Access;
+
+    /// Its columns.
+    fn view(store: &Store<W>) -> Self::View<'_>;
+}
+
+// SAFETY: the two traits have one contract.
+unsafe impl<W, D: DataIn<W>> HasData<D> for W {
+    const ACCESS: Access = D::ACCESS;
+
+    #[inline(always)]
+    fn view(store: &Store<W>) -> D::View<'_> {
+        D::view(store)
+    }
+}
+
+/// A world that lists every component of the data `D` and the filter `F`. Use it as a bound in code that is generic
+/// over a query.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); #[derive(Component)] struct Player;
+/// fn census<D: ecs::ReadOnlyData, F: ecs::Stateless>(world: &impl ecs::HasQuery<D, F>) -> usize {
+///     world.query_filtered::<D, F>().count()
+/// }
+/// # world! { struct Game { components: [Health, Player] } } let mut game = Game::default();
+/// game.spawn(Health(3));
+/// assert_eq!(census::<&Health, Without<Player>>(&game), 1);
+/// ```
+pub trait HasQuery<D: QueryData, F: QueryFilter = ()>: Declared + HasData<D> + HasFilter<F> {}
+
+impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter> HasQuery<D, F> for W {}
+
 /// A world that lists every component of `F`.
 ///
 /// # Safety
@@ -107,7 +153,7 @@ pub unsafe trait HasFilter<F: QueryFilter>: Sized {
 macro_rules! has_data {
     ($([$($generics:tt)*] $data:ty: $access:expr, |$store:ident| $view:expr;)*) => {$(
         // SAFETY: each row below takes the access and the view from one `Has`, or from its members in one order.
-        unsafe impl<$($generics)*> HasData<$data> for W {
+        unsafe impl<$($generics)*> DataIn<W> for $data {
             const ACCESS: Access = $access;
 
             #[inline(always)]
@@ -123,6 +169,8 @@ has_data! {
     [W: Has<T>, T: Component] &mut T: Access::One(Kind::Write, <W as Has<T>>::ID), |store| store.view::<T>();
     [W: Has<T>, T: Component] Mut<'_, T>: Access::One(Kind::Write, <W as Has<T>>::ID), |store| store.view::<T>();
     [W: Has<T>, T: Component + Copy] Copied<T>: Access::One(Kind::Read, <W as Has<T>>::ID), |store| store.view::<T>();
+    [W: Has<T>, T] Present<T>:
+        Access::Optional(&[Access::One(Kind::With, <W as Has<T>>::ID)]), |store| Optional(store.view::<T>().present());
     [W] Entity: Access::NONE, |store| &store.state().entities;
     [W] (): Access::NONE, |_store| ();
     [W: HasData<D>, D: QueryData] Option<D>:
@@ -152,6 +200,8 @@ has_filter! {
     [W: Has<T::Component>, T: Tracked] Changed<T>:
         Access::One(Kind::Subscribe(Watch::Changed(T::PART)), <W as Has<T::Component>>::ID),
         |fetch| fetch.changes::<T::Component>();
+    [W: Declared] Disabled: Access::One(Kind::With, W::CATALOG.disabled()), |fetch| fetch.store.state().disabled();
+    [W: Declared] IncludeDisabled: Access::Optional(&[<W as HasFilter<Disabled>>::ACCESS]), |_fetch| ();
     [W] (): Access::NONE, |_fetch| ();
 }
 

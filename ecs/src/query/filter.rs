@@ -20,7 +20,8 @@ pub trait QueryFilter {
     type View<'w>: Matcher;
 }
 
-/// A filter without `Added` and `Changed`, which needs no system to remember a last run.
+/// A filter without `Added` and `Changed`, which needs no system to remember a last run. A query on the world takes
+/// only these. See [`HasQuery`](crate::HasQuery) for an example.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a query on the world",
     note = "`Added` and `Changed` mean \"since this system last ran\"; move the query into a system"
@@ -82,6 +83,35 @@ pub struct Changed<T>(PhantomData<fn() -> T>);
 ///
 /// See [`With`] for an example.
 pub struct Or<T>(PhantomData<fn() -> T>);
+
+/// A filter that passes only the [disabled](crate::World::disable) entities, which a query otherwise passes by.
+///
+/// ```
+/// # use ecs::prelude::*; #[derive(Component)] struct Health(i32);
+/// # world! { struct Game { components: [Health] } } let mut game = Game::default();
+/// let units = game.spawn_batch([Health(1), Health(2), Health(3)]);
+/// game.disable(units[0]).unwrap();
+/// assert_eq!(game.query::<&Health>().count(), 2);
+/// assert_eq!(game.query_filtered::<&Health, ecs::Disabled>().count(), 1);
+/// assert_eq!(game.query_filtered::<&Health, ecs::IncludeDisabled>().count(), 3);
+/// ```
+pub struct Disabled(());
+
+/// A filter that passes all entities, the [disabled](crate::World::disable) ones too.
+///
+/// See [`Disabled`] for an example.
+pub struct IncludeDisabled(());
+
+impl QueryFilter for Disabled {
+    type View<'w> = &'w Bits;
+}
+
+impl QueryFilter for IncludeDisabled {
+    type View<'w> = ();
+}
+
+impl Stateless for Disabled {}
+impl Stateless for IncludeDisabled {}
 
 impl<T> QueryFilter for With<T> {
     type View<'w> = &'w Bits;

@@ -2,11 +2,14 @@
 
 #![allow(unsafe_code)]
 
+use super::api::TO_LOOK_UP;
 use super::span_runner::{Marking, OneByOne, run_span};
 use super::{At, Fetch, HasData, HasFilter, Loop, Matches, MatchesOf, QueryData, QueryFilter, ReadOnlyData, Stateless};
 use crate::base::bits::bit;
 use crate::base::cell::{Covariant, Family};
 use crate::base::width::Baseline;
+use crate::component::refuse_split;
+use crate::entity::{Entity, Error};
 use crate::storage::Span;
 use crate::store::{Access, Declared, Store, check_query};
 use core::marker::PhantomData;
@@ -115,7 +118,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// # Panics
     /// If it would refer to a split component.
     #[inline(always)]
-    pub(super) fn into_item(self, index: usize) -> Option<D::Item<'w>> {
+    pub(crate) fn into_item(self, index: usize) -> Option<D::Item<'w>> {
         assert!(const { D::SPLIT.is_none() });
         let matches = self.matches();
         if !matches.has_index(index) {
@@ -125,7 +128,31 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         Some(unsafe { D::item(At::prepared(matches.matcher.0, Span::block(index / 64, bit(index))), index % 64) })
     }
 
-    /// Calls `body` with that item, in any layout.
+    /// The items of distinct entities. If one is refused, none is made.
+    #[inline]
+    pub(super) fn into_items<const N: usize>(self, entities: [Entity; N]) -> Result<[D::Item<'w>; N], Error> {
+        const { refuse_split(D::SPLIT, TO_LOOK_UP) };
+        for (position, &entity) in entities.iter().enumerate() {
+            self.check(entity)?;
+            if entities[..position].contains(&entity) {
+                return Err(Error::Repeated { entity });
+            }
+        }
+        let view = self.matches().matcher.0;
+        // SAFETY: the entities match, and being alive and distinct they differ in their indices. The query gives up its
+        // access for their items.
+        Ok(entities
+            .map(Entity::slot)
+            .map(|index| unsafe { D::item(At::prepared(view, Span::block(index / 64, bit(index))), index % 64) }))
+    }
+
+    /// The index of the match, if there is exactly one.
+    #[inline]
+    pub(crate) fn only_index(&self) -> Option<usize> {
+        self.matches().only_index()
+    }
+
+    /// Calls `body` with the item at an index, in any layout.
     #[inline(always)]
     pub(crate) fn lend(self, index: usize, mut body: impl FnMut(D::Item<'_>)) {
         if const { D::SPLIT.is_none() } {

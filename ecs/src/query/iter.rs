@@ -60,7 +60,7 @@ impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
     }
 }
 
-/// Yields the items of a [`Query`].
+/// Yields the items of a [`Query`]. Its `len` is exact, and takes one step per block of 64 that remains.
 pub struct QueryIter<'q, D: QueryData, F: QueryFilter = ()>(Covariant<'q, Position<'static, D, F>>);
 
 impl<'q, D: QueryData, F: QueryFilter> QueryIter<'q, D, F> {
@@ -78,6 +78,13 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
         let position = self.0.get_mut();
         // SAFETY: the span is prepared, and each of its entities leaves the mask when it is yielded.
         Some(unsafe { D::item(position.current()?, pop_lowest(&mut position.mask)) })
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let position = self.0.get();
+        let len = position.mask.count_ones() as usize + position.spans.clone().entities();
+        (len, Some(len))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -111,6 +118,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
     }
 }
 
+impl<D: QueryData, F: QueryFilter> ExactSizeIterator for QueryIter<'_, D, F> {}
 impl<D: QueryData, F: QueryFilter> FusedIterator for QueryIter<'_, D, F> {}
 
 /// Yields the slices of a [`Query`].

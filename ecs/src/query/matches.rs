@@ -4,9 +4,9 @@
 #![forbid(unsafe_code)]
 
 use super::{Descent, Matcher, QueryData, QueryFilter, Shortcuts};
-use crate::base::bits::{Level, bit, pop_lowest, run_mask};
+use crate::base::bits::{Bits, Level, bit, pop_lowest, run_mask};
 use crate::entity::Entity;
-use crate::storage::{GroupTable, SectorTable, Span};
+use crate::storage::{Column, GroupTable, SectorTable, Span};
 use crate::store::WorldState;
 
 /// The entities that a matcher admits, and where to look for them.
@@ -29,6 +29,8 @@ pub(super) struct Scope<'w> {
     sector: Option<&'w SectorTable>,
     /// The entity indices to keep to, from and below. With those there is no group.
     range: Option<(u64, u64)>,
+    /// The disabled entities, if the query passes them by and there may be some.
+    hidden: Option<&'w Bits>,
 }
 
 /// The part of a loop that one thread runs. A position counts the group's rows, up to a multiple of 64, and then the
@@ -54,6 +56,20 @@ impl Scope<'_> {
         self.range.is_none()
     }
 
+    /// Whether it is certain that no entity is passed by, so that every row of the group matches.
+    #[inline(always)]
+    pub(super) fn hides_none(&self) -> bool {
+        self.hidden.is_none()
+    }
+
+    /// The bits of a block's word that are not passed by.
+    #[inline(always)]
+    fn shown(&self, block: usize, word: u64) -> u64 {
+        let Some(hidden) = self.hidden else { return word };
+        core::hint::cold_path();
+        word & !hidden.word(block)
+    }
+
     /// The positions of all matches.
     pub(super) fn positions(&self) -> core::ops::Range<u64> {
         let blocks = if self.searches { self.state.entities.alive.summarized_blocks() } else { 0 };
@@ -67,6 +83,12 @@ impl Scope<'_> {
         let alive = if M::REQUIRES { u64::MAX } else { self.state.entities.alive.level(level, position) };
         alive & range_word(self.range, level, position)
     }
+}
+
+/// The bits of those of up to 64 rows whose entities are in a set.
+#[cold]
+fn rows_in(set: &Bits, owners: &[Entity]) -> u64 {
+    owners.iter().enumerate().fold(0, |rows, (row, owner)| rows | u64::from(set.has(owner.slot())) << row)
 }
 
 /// The bits of a word at a level that cover some index of the range; all if there is none.
@@ -90,7 +112,7 @@ fn bits_between(start: u64, end: u64, position: usize) -> u64 {
 
 impl<'w> Scope<'w> {
     #[inline(always)]
-    pub(super) fn new(state: &'w WorldState, Shortcuts { group, searches, sector }: Shortcuts) -> Self {
+    pub(super) fn new(state: &'w WorldState, Shortcuts { group, searches, sector, hidden }: Shortcuts) -> Self {
         let group = group.map(
             #[inline(always)]
             |id| &state.storage.groups()[id],
@@ -99,7 +121,11 @@ impl<'w> Scope<'w> {
             #[inline(always)]
             |id| &state.storage.sectors()[id],
         );
-        Self { state, group, searches, sector, range: None }
+        let hidden = match hidden {
+            Some(id) => state.storage.columns().get(id).map(Column::present).filter(|it| it.may_have_any()),
+            None => None,
+        };
+        Self { state, group, searches, sector, range: None, hidden }
     }
 
     pub(super) fn within(self, start: u64, end: u64) -> Self {
@@ -112,13 +138,14 @@ impl<'w, M: Matcher> Matches<'w, M> {
     /// Whether an entity lives at the index and matches.
     #[inline(always)]
     pub(super) fn has_index(&self, index: usize) -> bool {
-        match self.scope.sector {
+        let block = index / 64;
+        let is_admitted = match self.scope.sector {
             Some(sector) => sector.is_whole(index),
             None => {
-                let block = index / 64;
                 self.matcher.word(Level::Leaf, block) & self.scope.allowed::<M>(Level::Leaf, block) & bit(index) != 0
             }
-        }
+        };
+        is_admitted && self.scope.shown(block, u64::MAX) >> (index % 64) & 1 != 0
     }
 
     /// The spans of a window, or all of them.
@@ -140,10 +167,11 @@ impl<'w, M: Matcher> Matches<'w, M> {
         Spans { scope, rows, row_block, descent: Descent::new(matcher, middle, keep), later: 0, indices, cuts }
     }
 
-    pub(super) fn count(self) -> usize {
+    /// The index of the match, if there is exactly one.
+    pub(super) fn only_index(self) -> Option<usize> {
         let mut spans = self.spans(None);
-        let rows = core::mem::take(&mut spans.rows).len();
-        rows + spans.map(|span| span.mask.count_ones() as usize).sum::<usize>()
+        let first = spans.next().filter(|first| first.mask.is_power_of_two())?;
+        spans.next().is_none().then(|| first.index(first.mask.trailing_zeros() as usize))
     }
 }
 
@@ -169,6 +197,12 @@ impl<'w, M: Matcher> Spans<'w, M> {
         self.descent.matcher()
     }
 
+    /// The number of entities in the spans that remain, if there is no window.
+    pub(super) fn entities(mut self) -> usize {
+        let rows = if self.scope.hides_none() { core::mem::take(&mut self.rows).len() } else { 0 };
+        rows + self.map(|span| span.mask.count_ones() as usize).sum::<usize>()
+    }
+
     /// One of its spans, of which the optimizer can see again that without a group it has no rows.
     #[inline(always)]
     pub(super) fn restate(&self, span: Span<'w>) -> Span<'w> {
@@ -177,14 +211,18 @@ impl<'w, M: Matcher> Spans<'w, M> {
 
     #[inline(always)]
     pub(super) fn next_rows(&mut self) -> Option<Span<'w>> {
-        if self.scope.group.is_none() || self.rows.is_empty() {
-            return None;
+        while self.scope.group.is_some() && !self.rows.is_empty() {
+            let (owners, rest) = self.rows.split_at(self.rows.len().min(64));
+            let mut span = Span::rows(self.row_block, owners);
+            span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
+            (self.rows, self.row_block) = (rest, self.row_block + 1);
+            let Some(hidden) = self.scope.hidden else { return Some(span) };
+            span.mask &= !rows_in(hidden, owners);
+            if span.mask != 0 {
+                return Some(span);
+            }
         }
-        let (owners, rest) = self.rows.split_at(self.rows.len().min(64));
-        let mut span = Span::rows(self.row_block, owners);
-        span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
-        (self.rows, self.row_block) = (rest, self.row_block + 1);
-        Some(span)
+        None
     }
 
     /// Whether there can be a match outside the group's rows.
@@ -199,7 +237,7 @@ impl<'w, M: Matcher> Spans<'w, M> {
         let (block, word) = self.descent.next()?;
         let in_rows = if let Some(group) = self.scope.group { group.members().word(block) } else { 0 };
         let allowed = self.scope.allowed::<M>(Level::Leaf, block) & range_word(self.cuts[1], Level::Leaf, block);
-        Some(Span::block(block, word & allowed & !in_rows))
+        Some(Span::block(block, self.scope.shown(block, word & allowed & !in_rows)))
     }
 
     /// Takes the next blocks that may have a match, as a middle word and its position. It reads summaries only.

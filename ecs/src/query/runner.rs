@@ -3,12 +3,12 @@
 #![allow(unsafe_code)]
 
 use super::matches::Scope;
-use super::span_runner::{FinishedRows, Lent, Marking, lend_span, run_span};
+use super::span_runner::{Compact, FinishedRows, Lent, Marking, lend_span, run_span};
 use super::{
     Fetch, HasData, HasFilter, Matcher, Matches, MatchesOf, QueryData, QueryFilter, Rows, Shortcuts, Style, Window,
 };
 use crate::base::width::InstructionSet;
-use crate::storage::SpanEntities;
+use crate::storage::{Span, SpanEntities};
 use crate::store::{Declared, Store};
 use core::marker::PhantomData;
 
@@ -74,19 +74,20 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     }
 
     /// # Safety
-    /// As for [`Loop::new`], for the window and this marking. The caller marks the rows of a group.
+    /// As for [`Loop::new`], for the window and this marking. The caller marks the rows of a group, if all match.
     #[inline(always)]
     pub(super) unsafe fn part(matches: MatchesOf<'w, D, F>, window: Window, marking: Marking<'a, 'w>) -> Self {
         Self { matches, window: Some(window), marking, looks_ahead: false, thread: PhantomData }
     }
 
     /// Gives up the right to the matches. The guard marks all rows of their group, and must outlive the loop's parts.
+    /// There is none if some rows do not match.
     pub(super) fn into_matches(self) -> (MatchesOf<'w, D, F>, bool, Option<FinishedRows<'w, D>>) {
         let Self { matches, marking: Marking { shared, .. }, window: None, .. } = self else {
             unreachable!("a part is not split again")
         };
         let rows = |group| FinishedRows { view: matches.matcher.0, group, spans: usize::MAX, shared };
-        (matches, shared, matches.scope.group.map(rows))
+        (matches, shared, matches.scope.group.filter(|_| matches.scope.hides_none()).map(rows))
     }
 
     /// The same loop with its constants spelled out again, for code that got it through memory.
@@ -102,7 +103,8 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     pub(crate) fn run<S: Style>(self, set: impl InstructionSet, mut body: impl Body<D>) {
         let Self { matches: Matches { matcher: (view, _), scope }, window, .. } = self;
         let (mut spans, entities) = (self.matches.spans(window), &scope.state.entities);
-        let marking = Marking { skips_rows: window.is_some() || matches!(S::ROWS, Rows::Apart), ..self.marking };
+        let skips_rows = (window.is_some() || matches!(S::ROWS, Rows::Apart)) && scope.hides_none();
+        let marking = Marking { skips_rows, ..self.marking };
         // A macro, so that each use has a closure of its own type, and with that its own kernels.
         macro_rules! run_span {
             ($span:ident) => {
@@ -126,7 +128,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
             while let Some(span) = spans.next_rows() {
                 let span = SpanEntities(span, entities);
                 run_span!(span);
-                finished.spans += usize::from(window.is_none());
+                finished.spans += usize::from(window.is_none() && skips_rows);
                 body.end_span(&span);
             }
         }
@@ -163,6 +165,46 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
         for span in self.matches.spans(self.window) {
             // SAFETY: the span is one of the matches, which come once, and the invariant gives the right to them.
             unsafe { lend_span(view, span, self.marking, &mut body) }
+        }
+    }
+
+    /// Calls `body` with each match and each later one.
+    #[inline(always)]
+    pub(super) fn run_pairs(self, set: impl InstructionSet, mut body: impl FnMut(D::Item<'_>, D::Item<'_>)) {
+        assert!(self.window.is_none() && !self.has_blocks());
+        let (view, mut spans) = (self.matches.matcher.0, self.matches.spans(None));
+        while let Some(span) = spans.next() {
+            let mut rest = span.mask;
+            let mut with_later = {
+                #[inline(always)]
+                |_, mut first: Lent<'_, 'w, D>| {
+                    rest &= rest - 1;
+                    let mut later = spans.clone();
+                    let mut next = if rest != 0 { Some(Span { mask: rest, ..span }) } else { later.next() };
+                    while let Some(span) = next {
+                        // SAFETY: these matches come after `first`, so the two items are of different entities. A
+                        // block is taken whole only if all of it is in this span.
+                        unsafe {
+                            run_span::<D, Compact, _>(
+                                set,
+                                view,
+                                span,
+                                self.marking,
+                                #[inline(always)]
+                                |_, second| {
+                                    first.with_item(
+                                        #[inline(always)]
+                                        |first| body(first, second),
+                                    );
+                                },
+                            );
+                        }
+                        next = later.next();
+                    }
+                }
+            };
+            // SAFETY: the span is one of the matches, and the invariant gives the right to them.
+            unsafe { lend_span(view, span, self.marking, &mut with_later) }
         }
     }
 

@@ -49,6 +49,11 @@ impl<R> Edges<R> {
         &self.payloads
     }
 
+    /// The payload of a linked edge, to write.
+    pub(crate) fn payload_mut(&mut self, at: usize) -> Option<&mut R> {
+        self.payloads[at].as_mut()
+    }
+
     /// Gives a linked edge another payload, and returns the old one.
     pub(crate) fn replace(&mut self, at: usize, payload: R) -> Option<R> {
         self.payloads[at].replace(payload)

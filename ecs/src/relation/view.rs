@@ -147,7 +147,7 @@ pub struct AddedEdges<'a, R>(pub(crate) Reading<'a, (Entity, Entity)>, pub(crate
 
 impl<R> AddedEdges<'_, R> {
     /// Source and target of each edge that was added. It may have been removed since.
-    pub fn read(&mut self) -> impl Iterator<Item = (Entity, Entity)> {
+    pub fn read(&mut self) -> impl ExactSizeIterator<Item = (Entity, Entity)> {
         self.0.read().copied()
     }
 
@@ -161,7 +161,7 @@ pub struct RemovedEdges<'a, R>(pub(crate) Reading<'a, (Entity, Entity, R)>);
 
 impl<'a, R> RemovedEdges<'a, R> {
     /// Source, target and last payload of each edge that was removed, by `unrelate` or by a despawn.
-    pub fn read(&mut self) -> impl Iterator<Item = (Entity, Entity, &'a R)> {
+    pub fn read(&mut self) -> impl ExactSizeIterator<Item = (Entity, Entity, &'a R)> {
         self.0.read().map(|(source, target, payload)| (*source, *target, payload))
     }
 

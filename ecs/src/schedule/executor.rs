@@ -96,7 +96,7 @@ impl Run<'_> {
     }
 
     /// Whatever world is there afterwards has the same type, and so the same plans.
-    fn call_exclusive<W: Declared>(&self, world: &mut W, at: usize, entry: fn(&mut dyn Any)) {
+    fn call_exclusive<W: Declared>(&self, world: &mut W, at: usize, entry: fn(&mut dyn Any, &Turn, Position)) {
         if !self.answers.admit(self.plan, at) {
             return;
         }
@@ -105,7 +105,8 @@ impl Run<'_> {
         let state = WorldState::of_mut(world);
         let address = core::ptr::from_mut(state).addr();
         let outer = core::mem::replace(&mut state.running_at, address);
-        entry(&mut **scopeguard::guard(world, |world| WorldState::of_mut(world).running_at = outer));
+        let mut world = scopeguard::guard(world, |world| WorldState::of_mut(world).running_at = outer);
+        entry(&mut **world, &self.turn, Position { step: at, first_slot: self.plan.steps[at].first_slot });
     }
 }
 
@@ -188,6 +189,7 @@ pub(crate) fn run<W: Runs<S, C>, S, C>(world: &mut W, context: &mut C) {
     } else {
         &UNASKED
     };
+    state.forget_errors();
     if !plan.is_view {
         state.begin_tick();
     } else if state.schedules[plan.id].role == Role::Asleep {

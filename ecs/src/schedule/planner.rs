@@ -239,7 +239,7 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
                 let kind = self.uses(at)[position].kind;
                 slot += kind.has_slot() as usize;
                 step.alone |= matches!(kind, Kind::Context);
-                if unsettled.is_none() && matches!(kind, Kind::Commands | Kind::Spawner | Kind::ReadEvents | Kind::ReadLog(_)) {
+                if unsettled.is_none() && matches!(kind, Kind::Commands | Kind::Spawner | Kind::Errors | Kind::ReadEvents | Kind::ReadLog(_)) {
                     unsettled = Some(at);
                 }
             });

@@ -90,6 +90,7 @@ impl SchedulePlan {
             _ if next.expects.is_some() => format!("the condition {name} is asked"),
             (Tiling::NotPerEntity, _) => format!("{name} is not a per-entity system"),
             (Tiling::ByRows, _) => format!("{name} goes by the rows of a group"),
+            (Tiling::KeepsChanges, _) => format!("{name} has a change filter and may be skipped"),
             (Tiling::FineGrain, _) => format!("{name} has a grain below 64"),
             (_, Some((member, Parting::Threads))) => {
                 format!("one of {member} and {name} is parallel, and the other cannot be")

@@ -82,6 +82,7 @@ impl WorldState {
         #[cfg(feature = "serde")]
         self.copy_replication(from);
         self.skipped.clone_from(&from.skipped);
+        self.errors.clone_from(&from.errors);
         for (ours, theirs) in self.schedules.iter_mut().zip(&from.schedules) {
             for (slot, theirs) in ours.slots.iter_mut().zip(&theirs.slots) {
                 if let (Slot::Seen { version, .. }, Slot::Seen { version: seen, .. }) = (&mut **slot, &**theirs) {

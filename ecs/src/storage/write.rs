@@ -7,7 +7,7 @@
 #![allow(unsafe_code)]
 
 use super::{ColumnRef, ColumnValues, ColumnView, GroupTable, Site, Span, Storage};
-use crate::base::bits::{Marks, bit, ones};
+use crate::base::bits::{Bits, Marks, bit, ones};
 use crate::base::cell::expect_type;
 use crate::change::{Mut, Tracker, VersionTable, Watch};
 use crate::component::{Component, Place, load, store};
@@ -134,12 +134,16 @@ impl<'w> ColumnView<'w> {
     ///
     /// # Safety
     /// As for [`Self::begin_look`], whose result is no longer in use, nor is any query of that system.
-    pub(crate) unsafe fn end_look(self, position: usize) {
+    pub(crate) unsafe fn end_look(self, position: usize, disabled: &Bits) {
         // SAFETY: the subscriber is the caller's. A system that writes the component and subscribes to it overlaps
         // with no other that uses the tracker.
         unsafe {
             let subscriber = self.column().tracker.subscribers[position].write();
-            subscriber.end(self.values());
+            if disabled.may_have_any() && subscriber.passes_by_disabled {
+                subscriber.end_beside(self.values(), disabled);
+            } else {
+                subscriber.end(self.values());
+            }
             if let writer @ Some(_) = subscriber.writer {
                 self.column().tracker.write().hand_out(self.values(), writer);
             }

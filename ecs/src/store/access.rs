@@ -45,13 +45,17 @@ pub enum Kind {
     Spawner,
     /// Uses what `run_with` was lent.
     Context,
+    /// Lists the errors that the system returns, in the way of commands.
+    Errors,
+    /// Stands first in a list of queries, of which only one is in use at a time.
+    InTurn,
 }
 
 impl Kind {
     /// Whether the system keeps state for it, in one slot.
     pub(crate) const fn has_slot(self) -> bool {
         use Kind::*;
-        !matches!(self, Read | Write | With | Without | History | ReadEdges | WriteEdges | Context)
+        !matches!(self, Read | Write | With | Without | History | ReadEdges | WriteEdges | Context | InTurn)
     }
 
     pub(crate) const fn writes(self) -> bool {
@@ -88,6 +92,8 @@ pub(crate) struct Use {
     pub(crate) arm: Arm,
     /// Whether changes are marked by the block loop, which can do so atomically.
     pub(crate) in_block_loop: bool,
+    /// Equal for the uses of queries that are used in turn; zero for all others.
+    pub(crate) turns: u32,
 }
 
 /// Where a use stands in the outermost `Or` around it.
@@ -112,6 +118,7 @@ impl Use {
         certain: true,
         arm: Arm { choice: 0, bit: 0, all: 0, path: 0 },
         in_block_loop: false,
+        turns: 0,
     };
 
     /// Whether an entity that it matches has the component, or has none; `None` if it says neither.
@@ -127,6 +134,27 @@ impl Use {
     pub(crate) const fn compares(&self, other: &Self, agree: bool) -> bool {
         self.id == other.id && matches!((self.presence(), other.presence()), (Some(a), Some(b)) if (a == b) == agree)
     }
+}
+
+/// Defines methods that tell whether some leaf matches a pattern. A constant function cannot take a closure.
+macro_rules! any_leaf {
+    ($($(#[$doc:meta])* $name:ident($($argument:ident: $ty:ty)?): $leaf:pat $(if $guard:expr)?,)*) => {$(
+        $(#[$doc])*
+        pub(crate) const fn $name(&self, $($argument: $ty)?) -> bool {
+            match *self {
+                $leaf $(if $guard)? => true,
+                Self::One(..) => false,
+                Self::All(parts) | Self::Optional(parts) | Self::Query(parts) | Self::Each(parts) => {
+                    repeat!(at in 0, parts.len() => {
+                        if parts[at].$name($($argument)?) {
+                            return true;
+                        }
+                    });
+                    false
+                }
+            }
+        }
+    )*};
 }
 
 impl Access {
@@ -145,6 +173,15 @@ impl Access {
                 len
             }
         }
+    }
+
+    any_leaf! {
+        /// Whether the access of a filter says anything of a column.
+        names(component: usize): Self::One(_, id) if id == component,
+        /// Whether it has a change filter.
+        subscribes(): Self::One(Kind::Subscribe(_), _),
+        /// Whether it has `Commands` or a `Spawner`.
+        queues(): Self::One(Kind::Commands | Kind::Spawner, _),
     }
 
     /// How many of the leaves have a slot, and whether one of those is a subscriber or an outbox.
@@ -172,6 +209,10 @@ impl Access {
             Self::One(kind, id) => {
                 uses[end] = Use { kind, id, ..outer };
                 return end + 1;
+            }
+            Self::All(parts @ [Self::One(Kind::InTurn, _), ..]) if outer.turns == 0 => {
+                outer.turns = end as u32 + 1;
+                parts
             }
             Self::All(parts) => parts,
             Self::Optional(arms) => return self.flatten_arms(arms, outer, uses, end),

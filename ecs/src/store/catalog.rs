@@ -17,7 +17,7 @@ use alloc::boxed::Box;
 pub struct Catalog {
     /// The name of the world's type.
     pub name: &'static str,
-    /// The listed components, and then the `Outgoing` and `Incoming` marker of each relation.
+    /// The listed components, the mark of disabled entities, and then the `Outgoing` and `Incoming` marker of each relation.
     pub components: &'static [ComponentInfo],
     /// What happens when each of those comes or goes.
     pub behaviours: &'static [Behaviour],
@@ -117,6 +117,12 @@ pub struct ComponentEntry {
 }
 
 impl ComponentEntry {
+    /// The column of the disabled entities. No type is spelled like its name.
+    pub const DISABLED: Self = Self {
+        info: ComponentInfo::new::<super::DisabledMark>("(disabled)", 0),
+        behaviour: Behaviour { evict: |state, _, entity| _ = state.set_disabled(entity, false), ..Behaviour::NONE },
+    };
+
     /// Describes a listed component. The result belongs in the catalog of `W` alone.
     #[must_use]
     pub const fn listed<W: Has<T>, T: Listable<W>>(

@@ -26,12 +26,15 @@ pub(crate) enum CommandName {
     Despawn,
     Insert,
     Remove,
+    Disable,
+    Enable,
     Relate,
     Unrelate,
     SpawnAt,
 }
 
-const NAMES: [&str; 7] = ["spawn", "despawn", "insert", "remove", "relate", "unrelate", "spawn_at"];
+const NAMES: [&str; 9] =
+    ["spawn", "despawn", "insert", "remove", "disable", "enable", "relate", "unrelate", "spawn_at"];
 
 /// A deferred change to a world `W`.
 pub(crate) trait Command<W>: FnOnce(&mut Store<W>) -> Result<(), Error> + Send + 'static {}

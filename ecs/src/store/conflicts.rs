@@ -55,6 +55,22 @@ impl Use {
         }
     }
 
+    /// Whether it is in a query that says nothing of disabled entities, and so matches none. `all` has that query.
+    pub(crate) const fn passes_by_disabled(&self, catalog: &Catalog, all: &[Self]) -> bool {
+        self.scope != 0 && self.on_disabled(catalog, all).is_none()
+    }
+
+    /// Whether its query matches disabled entities alone, if it speaks of them.
+    const fn on_disabled(&self, catalog: &Catalog, all: &[Self]) -> Option<bool> {
+        let (mut found, disabled) = (None, catalog.disabled());
+        repeat!(at in 0, all.len() => {
+            if all[at].id == disabled && all[at].scope == self.scope && matches!(all[at].kind, Kind::With) {
+                found = Some(all[at].certain || matches!(found, Some(true)));
+            }
+        });
+        found
+    }
+
     const fn is_of_component(&self) -> bool {
         matches!(self.kind, Kind::Read | Kind::Write | Kind::Subscribe(_) | Kind::History)
     }
@@ -81,6 +97,12 @@ const fn rules_out(ours: &[Use], scope: usize, theirs: &[Use], other_scope: usiz
         });
     });
     false
+}
+
+/// Whether the query of `a` asks for something that keeps it from all matches of that of `b`.
+const fn keeps_from(catalog: &Catalog, a: &Use, ours: &[Use], b: &Use, theirs: &[Use]) -> bool {
+    rules_out(ours, a.scope, theirs, b.scope)
+        || matches!(a.on_disabled(catalog, ours), Some(true)) && b.passes_by_disabled(catalog, theirs)
 }
 
 /// A component that one query both requires and excludes.
@@ -111,7 +133,7 @@ const fn clash_of_uses(catalog: &Catalog, a: &Use, ours: &[Use], b: &Use, theirs
         (Kind::SendEvents, Kind::SendEvents) => Clash::None,
         (Kind::Spawner, Kind::Spawner) => Clash::Turns(*a),
         _ if !a.is_of_component() => Clash::Conflict(*a, *b),
-        _ if !rules_out(ours, a.scope, theirs, b.scope) && !rules_out(theirs, b.scope, ours, a.scope) => {
+        _ if !keeps_from(catalog, a, ours, b, theirs) && !keeps_from(catalog, b, theirs, a, ours) => {
             Clash::Conflict(*a, *b)
         }
         // From here on the entities differ, but neighbours share their words of change marks.
@@ -170,8 +192,9 @@ const fn aliasing(catalog: &Catalog, uses: &[Use]) -> Option<(Use, Use)> {
         repeat!(second in first + 1, uses.len() => {
             let (a, b) = (&uses[first], &uses[second]);
             let own_filter = a.scope == b.scope && (matches!(a.kind, Kind::Subscribe(_)) || matches!(b.kind, Kind::Subscribe(_)));
+            let in_turn = a.turns != 0 && a.turns == b.turns && a.scope != b.scope;
             if matches!((a.kind, b.kind), (Kind::Context, Kind::Context))
-                || !own_filter && matches!(clash_of_uses(catalog, a, uses, b, uses), Clash::Conflict(..))
+                || !own_filter && !in_turn && matches!(clash_of_uses(catalog, a, uses, b, uses), Clash::Conflict(..))
             {
                 return Some(if a.kind.writes() { (*a, *b) } else { (*b, *a) });
             }
@@ -215,6 +238,14 @@ pub(crate) const fn check_uses(catalog: &Catalog, subject: [&str; 3], uses: &[Us
         }
         _ => "keep only the one that writes, which can also read",
     }]);
+    if writer.scope != other.scope
+        && writer.scope != 0
+        && other.scope != 0
+        && !writer.in_block_loop
+        && !other.in_block_loop
+    {
+        message.push(&["; two `Query` parameters can also be used one at a time, in an `ecs::InTurn<A, B>`"]);
+    }
     Err(message)
 }
 

@@ -126,6 +126,22 @@ impl<'a, R> ResMut<'a, R> {
         let _: &mut R = &mut self;
         self.value
     }
+
+    /// Narrows it to a part of the resource, such as a field. Only a write through the result counts as a change, so
+    /// `part` must not write. It is no method, so that it hides no `map` of the resource.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Default)] struct Window { width: u32, height: u32 }
+    /// # world! { struct Game { resources: [Window] } } let mut game = Game::default();
+    /// let mut width = ResMut::map(game.resource_mut::<Window>(), |window| &mut window.width);
+    /// *width = 640;
+    /// assert_eq!(game.resource::<Window>().width, 640);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn map<U>(this: Self, part: impl FnOnce(&mut R) -> &mut U) -> ResMut<'a, U> {
+        ResMut { value: part(this.value), written: this.written, changed: this.changed }
+    }
 }
 
 impl<R> DerefMut for ResMut<'_, R> {

@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use super::{Access, CommandBuffer, Kind, StreamId, WorldState};
+use super::{Access, CommandBuffer, Kind, StreamId, Use, WorldState};
 use crate::base::cell::{Erased, SystemCell, Unshared};
 use crate::base::tuner::Tuner;
 use crate::change::Role;
@@ -69,10 +69,12 @@ impl WorldState {
         for access in systems {
             let (uses, system) = (access.uses(), (id, slots.len()));
             let writes = |id| uses.iter().any(|other| matches!(other.kind, Kind::Write) && other.id == id);
-            for (kind, id) in uses.iter().map(|it| (it.kind, it.id)).filter(|(kind, _)| kind.has_slot()) {
+            for it @ &Use { kind, id, .. } in uses.iter().filter(|it| it.kind.has_slot()) {
                 slots.push(SystemCell::new(match kind {
                     Kind::Subscribe(watch) => {
                         let position = self.storage.subscribe(id, watch, role, writes(id).then_some(system));
+                        self.storage.tracker_mut(id).0.subscribers[position].passes_by_disabled =
+                            it.passes_by_disabled(self.catalog, &uses);
                         Slot::Subscriber { column: id, position }
                     }
                     Kind::ReadResource | Kind::WriteResource => Slot::Seen { resource: id, version: 0 },
@@ -85,7 +87,7 @@ impl WorldState {
                         position: self.storage.open_log(id, new).add_reader(role),
                     },
                     Kind::Local(new) => Slot::Local((initialize || role != Role::Simulation).then(new)),
-                    Kind::Commands => Slot::Commands(CommandBuffer::default()),
+                    Kind::Commands | Kind::Errors => Slot::Commands(CommandBuffer::default()),
                     Kind::Spawner => Slot::Spawner(CommandBuffer::default()),
                     _ => unreachable!("the other kinds have no slot"),
                 }));

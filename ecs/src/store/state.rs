@@ -46,6 +46,7 @@ pub(crate) struct WorldState {
     pub(crate) schedules: Box<[ScheduleState]>,
     pub(crate) tick: u64,
     pub(crate) skipped: Vec<SkippedCommand>,
+    pub(crate) errors: Vec<super::SystemError>,
     /// The entities that a despawn under way has yet to take with it.
     pub(crate) doomed: VecDeque<Entity>,
     /// Its own address while an exclusive system has it, which a world that is moved away loses.
@@ -100,6 +101,7 @@ impl WorldState {
             schedules: Box::default(),
             tick: 0,
             skipped: Vec::new(),
+            errors: Vec::new(),
             doomed: VecDeque::new(),
             running_at: 0,
             settings: Settings {

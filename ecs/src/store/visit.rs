@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{Has, HasEvent, HasRelation, HasResource, LocalSlot};
+use super::{Declared, DisabledMark, Has, HasEvent, HasRelation, HasResource, LocalSlot};
 use crate::base::tuples::for_tuples;
 use crate::component::Component;
 use crate::relation::Relation;
@@ -81,6 +81,14 @@ listed!(
     ListedComponent Has component(Component) ListedResource HasResource resource()
     ListedEvent HasEvent event() ListedRelation HasRelation relation(Relation)
 );
+
+// SAFETY: it is no `Ctx`.
+unsafe impl<W: Declared, V: Visitor<Self>> Visit<W, V> for DisabledMark {
+    #[inline]
+    fn visit(visitor: &mut V, _: &mut Locals<'_>) {
+        visitor.component(W::CATALOG.disabled());
+    }
+}
 
 /// What a `Local<T>` asks of a visitor.
 pub struct NeedsLocal<T>(PhantomData<T>);

@@ -31,13 +31,28 @@ impl<'a, E> Reading<'a, E> {
         (held + self.queue.end().saturating_sub(self.cursor.next)) as usize
     }
 
-    pub(crate) fn read(&mut self) -> impl Iterator<Item = &'a E> {
-        core::iter::from_fn(|| {
-            let held = self.held.and_then(|held| held.take_next(&mut self.cursor.next_held));
-            held.or_else(|| self.queue.take_next(&mut self.cursor.next))
-        })
+    pub(crate) fn read(&mut self) -> impl ExactSizeIterator<Item = &'a E> {
+        Unread(self)
     }
 }
+
+struct Unread<'r, 'a, E>(&'r mut Reading<'a, E>);
+
+impl<'a, E> Iterator for Unread<'_, 'a, E> {
+    type Item = &'a E;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a E> {
+        let held = self.0.held.and_then(|held| held.take_next(&mut self.0.cursor.next_held));
+        held.or_else(|| self.0.queue.take_next(&mut self.0.cursor.next))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
+
+impl<E> ExactSizeIterator for Unread<'_, '_, E> {}
 
 /// Moves a cursor past the items that a limit dropped, and counts them.
 fn catch_up<E>(next: &mut u64, queue: &Queue<E>) -> u64 {
@@ -86,7 +101,7 @@ pub struct EventReader<'a, E>(pub(crate) Reading<'a, E>);
 
 impl<'a, E> EventReader<'a, E> {
     /// The events that this system has not read. Those that the iterator does not reach stay unread.
-    pub fn read(&mut self) -> impl Iterator<Item = &'a E> {
+    pub fn read(&mut self) -> impl ExactSizeIterator<Item = &'a E> {
         self.0.read()
     }
 
@@ -115,7 +130,7 @@ pub struct Removed<'a, T>(pub(crate) Reading<'a, (Entity, Option<T>)>);
 impl<'a, T> Removed<'a, T> {
     /// Each entity that lost its `T`, with the last value. There is none if `take` or a pin has it,
     /// or if a view is being told of a restore.
-    pub fn read(&mut self) -> impl Iterator<Item = (Entity, Option<&'a T>)> {
+    pub fn read(&mut self) -> impl ExactSizeIterator<Item = (Entity, Option<&'a T>)> {
         self.0.read().map(|(entity, value)| (*entity, value.as_ref()))
     }
 
@@ -182,4 +197,11 @@ impl<E: Clone> Iterator for Drain<'_, E> {
         *next += 1;
         Some(event)
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.stream.queue.end().saturating_sub(self.stream.cursors[0].next) as usize;
+        (len, Some(len))
+    }
 }
+
+impl<E: Clone> ExactSizeIterator for Drain<'_, E> {}

@@ -126,6 +126,22 @@ impl<'a, W: Declared> Commands<'a, W> {
         self.push::<{ CommandName::Remove as usize }>(move |store: &mut Store<W>| store.remove::<T>(entity));
     }
 
+    /// Queues [`World::disable`](crate::World::disable).
+    #[inline]
+    pub fn disable(&mut self, entity: Entity) {
+        self.push::<{ CommandName::Disable as usize }>(move |store: &mut Store<W>| {
+            store.state_mut().set_disabled(entity, true)
+        });
+    }
+
+    /// Queues [`World::enable`](crate::World::enable).
+    #[inline]
+    pub fn enable(&mut self, entity: Entity) {
+        self.push::<{ CommandName::Enable as usize }>(move |store: &mut Store<W>| {
+            store.state_mut().set_disabled(entity, false)
+        });
+    }
+
     /// Queues [`World::relate`](crate::World::relate).
     #[inline]
     pub fn relate<R: Relation>(&mut self, source: Entity, target: Entity, payload: R)

@@ -6,7 +6,7 @@ use super::edge_loop::{EdgeData, run_edges};
 use super::entity_loop::{EntityRun, Parallel};
 use super::fused::{self, Link, Tiles};
 use super::info::{Outcome, Tiling};
-use super::{HasParam, Is, Label, Param, SystemInfo};
+use super::{HasParam, Label, Param, SystemInfo};
 use crate::base::cell::SystemCell;
 use crate::base::tuner::Tuner;
 use crate::base::width::{Baseline, InstructionSet, Loops, dispatch};
@@ -25,8 +25,8 @@ pub(crate) enum Entry {
     /// Adds a per-entity system to the earlier ones of a fused run, and gives them all to the last argument. The same
     /// must hold, for systems that [can share a run](crate::store::parts_tiles), and [`finish`] must follow.
     Fused(unsafe fn(&WorldState, &Turn, Position, &mut dyn Tiles, Link<'_>)),
-    /// Takes the whole world.
-    Exclusive(fn(&mut dyn Any)),
+    /// Takes the whole world. Unsafe code relies on the turn and the position being the system's own.
+    Exclusive(fn(&mut dyn Any, &Turn, Position)),
 }
 
 /// Where the state of a system is in that of its schedule.
@@ -51,10 +51,29 @@ trait Recipe<W> {
     const ACCESS: Access;
     /// Whether its entry point has a copy for each instruction set.
     const DISPATCHES: bool = true;
+    /// The [`readiness`] of its parameters.
+    const READINESS: Option<Readiness> = None;
 
     /// # Safety
     /// As for [`HasParam::hold`], for all of `ACCESS`, and a value of `B` has existed.
     unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, step: usize) -> bool;
+}
+
+/// Tells whether a system is to run. It takes the system's slots, and whether others may be running.
+///
+/// The world must be of the type that the system was made for, and it must be the system's turn.
+type Readiness = unsafe fn(&WorldState, &[SystemCell<Slot>], bool) -> bool;
+
+/// The test for a system whose access ends with that of `P`. Most have none, and no code for it.
+const fn readiness<W: HasParam<P>, P: Param>() -> Option<Readiness> {
+    if !P::SKIPS {
+        return None;
+    }
+    // SAFETY: the caller has the turn, and the last slots are those of the parameters.
+    Some(|state, slots, shared| unsafe {
+        let slots = &slots[slots.len() - const { W::ACCESS.slots().0 }..];
+        W::is_ready(&mut Fetch::for_system(state.typed_unchecked(), slots, shared))
+    })
 }
 
 /// Makes a value of a closure type that captures nothing, so that an entry point needs no data.
@@ -62,7 +81,7 @@ trait Recipe<W> {
 /// # Safety
 /// A value of `B` has existed.
 #[inline(always)]
-unsafe fn conjure<B: Copy>() -> B {
+pub(super) unsafe fn conjure<B: Copy>() -> B {
     const { assert!(size_of::<B>() == 0, "the body of a system captures nothing") };
     // SAFETY: the type has one value, which is `Copy`.
     unsafe { core::mem::zeroed() }
@@ -74,7 +93,7 @@ impl Turn {
     /// # Safety
     /// The world has the plan of this turn, in which a system has these slots.
     #[inline(always)]
-    unsafe fn slots<'w>(&self, state: &'w WorldState, first: usize, len: usize) -> &'w [SystemCell<Slot>] {
+    pub(super) unsafe fn slots<'w>(&self, state: &'w WorldState, first: usize, len: usize) -> &'w [SystemCell<Slot>] {
         // SAFETY: a world gets the slots of each of its plans when it is made.
         unsafe { state.schedules.get_unchecked(self.schedule).slots.get_unchecked(first..first + len) }
     }
@@ -93,6 +112,12 @@ unsafe fn start<W, R: Recipe<W>>(set: impl InstructionSet, state: &WorldState, t
     // SAFETY: the world is a `W`, and these are the system's slots. All that the run has borrowed is gone by `finish`.
     unsafe {
         let slots = turn.slots(state, at.first_slot, len);
+        // It has then consumed nothing, as under a condition that does not hold.
+        if let Some(is_ready) = R::READINESS
+            && !is_ready(state, slots, turn.shared)
+        {
+            return false;
+        }
         let answer = R::run(set, &mut Fetch::for_system(state.typed_unchecked(), slots, turn.shared), turn, at.step);
         if has_followers {
             finish(state, slots, turn.shared);
@@ -111,7 +136,9 @@ pub(crate) unsafe fn finish(state: &WorldState, slots: &[SystemCell<Slot>], shar
         // SAFETY: the subscriber is this system's, whose look is under way. Without `shared` it has the world to itself.
         unsafe {
             match **slot {
-                Slot::Subscriber { column, position } => state.storage.view(column).end_look(position),
+                Slot::Subscriber { column, position } => {
+                    state.storage.view(column).end_look(position, state.disabled())
+                }
                 Slot::Writer { event, position } if !shared => state.events[event].write().merge(Some(position)),
                 _ => {}
             }
@@ -123,6 +150,7 @@ struct Once<P, O, B>(PhantomData<(P, O, B)>);
 
 impl<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy> Recipe<W> for Once<P, O, B> {
     const ACCESS: Access = W::ACCESS;
+    const READINESS: Option<Readiness> = readiness::<W, P>();
 
     #[inline(always)]
     unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, _: usize) -> bool {
@@ -161,6 +189,7 @@ where
         <W as HasParam<P>>::ACCESS,
     ]);
     const DISPATCHES: bool = GRAIN == 0;
+    const READINESS: Option<Readiness> = readiness::<W, P>();
 
     #[inline(always)]
     unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, step: usize) -> bool {
@@ -202,6 +231,7 @@ where
         Access::Query(&[<W as HasData<T>>::ACCESS]),
         <W as HasParam<P>>::ACCESS,
     ]);
+    const READINESS: Option<Readiness> = readiness::<W, P>();
 
     #[inline(always)]
     unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, _: usize) -> bool {
@@ -253,6 +283,7 @@ impl SystemInfo {
         }
         info.tiling = match GRAIN {
             _ if Shortcuts::of::<W, D, F>().group.is_some() => Tiling::ByRows,
+            _ if P::SKIPS && info.access.subscribes() => Tiling::KeepsChanges,
             0 if P::SHAREABLE => Tiling::AnyThread,
             0 => Tiling::OneThread,
             64.. => Tiling::Parallel,
@@ -267,6 +298,11 @@ impl SystemInfo {
                         at.first_slot,
                         const { <Each<N, D, F, P, B, 0> as Recipe<W>>::ACCESS.slots().0 },
                     );
+                    if let Some(is_ready) = const { readiness::<W, P>() }
+                        && !is_ready(state, slots, turn.shared)
+                    {
+                        return link(earlier);
+                    }
                     let fetch = &mut Fetch::<W>::for_system(state.typed_unchecked(), slots, turn.shared);
                     let (work, mut held) = (Loop::<D, F>::fetch(fetch, P::LOOKS_UP), W::hold(fetch, turn.context));
                     let run = EntityRun::<N, W, B>::new::<D, F, P>(
@@ -331,15 +367,5 @@ impl SystemInfo {
         B: Fn(E::Item<'_>, D::Item<'_>, T::Item<'_>, P::Item<'_>) + Copy,
     {
         Self::shared::<N, W, PerEdge<E, D, F, T, P, B>>(label, false)
-    }
-
-    /// A system that takes the whole world.
-    pub const fn exclusive<W: Is<T>, T, B: Fn(&mut T) + Copy>(label: Label, _: B) -> Self {
-        let entry = Entry::Exclusive(|world| {
-            // SAFETY: this function was given a `B`.
-            let body = unsafe { conjure::<B>() };
-            body(W::itself(world.downcast_mut().expect("a system runs in the world that it was made for")));
-        });
-        Self { label, access: Access::NONE, entry, decides: false, tiling: Tiling::NotPerEntity }
     }
 }

@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
+use super::in_turn::Lendable;
 use super::values::{HeldRes, HeldResMut};
-use super::{Commands, Ctx, History, Local, Param, Spawner};
+use super::{Commands, Ctx, Failures, History, If, InTurn, Local, Param, RelationsMut, Single, Spawner};
 use crate::base::cell::{Erased, Unshared};
 use crate::base::tuples::for_tuples;
 use crate::component::{Component, Tracked};
@@ -21,10 +22,6 @@ use core::marker::PhantomData;
 ///
 /// # Safety
 /// `hold` reaches only what `ACCESS` declares, and the context only as the type that [`Param::Needs`] asks to be lent.
-#[diagnostic::on_unimplemented(
-    message = "the world `{Self}` cannot provide `{P}`",
-    note = "`Commands<W>` and `Spawner<W>` must name the world that runs the system; in a library, add a type parameter `W`"
-)]
 pub unsafe trait HasParam<P: Param>: Sized {
     /// What the parameter touches.
     const ACCESS: Access;
@@ -35,19 +32,67 @@ pub unsafe trait HasParam<P: Param>: Sized {
     /// `fetch` is at this parameter's slots, in a system whose accesses went into the plan. `context` is what the run
     /// was lent.
     unsafe fn hold<'w>(fetch: &mut Fetch<'w, Self>, context: *mut ()) -> P::Held<'w>;
+
+    /// Whether nothing is missing that would skip the system. It consumes no event or change.
+    ///
+    /// # Safety
+    /// As for `hold`, and nothing is held yet.
+    unsafe fn is_ready(fetch: &mut Fetch<'_, Self>) -> bool;
+}
+
+/// [`HasParam`] with the parameter first, which is the form that a derive in another crate may implement.
+///
+/// # Safety
+/// As for [`HasParam`], and so for each method.
+#[diagnostic::on_unimplemented(
+    message = "the world `{W}` cannot provide `{Self}`",
+    note = "`Commands<W>` and `Spawner<W>` must name the world that runs the system; in a library, add a type parameter `W`"
+)]
+#[allow(missing_docs, clippy::missing_safety_doc, reason = "the items are those of `HasParam`")]
+pub unsafe trait ParamIn<W>: Param {
+    const ACCESS: Access;
+
+    unsafe fn hold<'w>(fetch: &mut Fetch<'w, W>, context: *mut ()) -> Self::Held<'w>;
+
+    #[inline(always)]
+    unsafe fn is_ready(_fetch: &mut Fetch<'_, W>) -> bool {
+        true
+    }
+}
+
+// SAFETY: the two traits have one contract.
+unsafe impl<W, P: ParamIn<W>> HasParam<P> for W {
+    const ACCESS: Access = P::ACCESS;
+
+    #[inline(always)]
+    unsafe fn hold<'w>(fetch: &mut Fetch<'w, W>, context: *mut ()) -> P::Held<'w> {
+        // SAFETY: `fetch` is at the slots of `P`.
+        unsafe { P::hold(fetch, context) }
+    }
+
+    #[inline(always)]
+    unsafe fn is_ready(fetch: &mut Fetch<'_, W>) -> bool {
+        // SAFETY: it gets the slots of `P`, which `fetch` passes over whether they are used or not.
+        unsafe { P::is_ready(&mut fetch.split_off(const { P::ACCESS.slots().0 })) }
+    }
 }
 
 macro_rules! has_param {
-    ($([$($generics:tt)*] $param:ty: $access:expr, |$fetch:ident, $context:tt| $held:expr;)*) => {$(
+    ($([$($generics:tt)*] $param:ty: $access:expr, |$fetch:ident, $context:tt| $held:expr $(, ready if |$asked:ident| $ready:expr)?;)*) => {$(
         // SAFETY: each row below has its access beside what it borrows.
         #[allow(clippy::extra_unused_lifetimes)]
-        unsafe impl<'p, $($generics)*> HasParam<$param> for W {
+        unsafe impl<'p, $($generics)*> ParamIn<W> for $param {
             const ACCESS: Access = $access;
 
             #[inline(always)]
             unsafe fn hold<'w>($fetch: &mut Fetch<'w, W>, $context: *mut ()) -> <$param as Param>::Held<'w> {
                 $held
             }
+
+            $(#[inline(always)]
+            unsafe fn is_ready($asked: &mut Fetch<'_, W>) -> bool {
+                $ready
+            })?
         }
     )*};
 }
@@ -119,12 +164,61 @@ has_param! {
         |fetch, _| RemovedEdges(reading(fetch));
 }
 
+has_param! {
+    [W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter] Option<Single<'p, D, F>>:
+        <Query<'p, D, F> as ParamIn<W>>::ACCESS, |fetch, _| {
+            // SAFETY: it has the access of that query.
+            let query = unsafe { Query::fetch(fetch) };
+            let index = query.only_index();
+            (query, index)
+        };
+
+    [W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter] Single<'p, D, F>:
+        <Query<'p, D, F> as ParamIn<W>>::ACCESS,
+        // SAFETY: it has the same access.
+        |fetch, context| unsafe { <Option<Self> as ParamIn<W>>::hold(fetch, context) },
+        // SAFETY: it has the access of that query. A look at changes may begin again before it ends.
+        ready if |fetch| unsafe { Query::<D, F>::fetch(fetch) }.only_index().is_some();
+
+    [W: HasParam<A> + HasParam<B>, A: Lendable, B: Lendable] InTurn<A, B>:
+        Access::All(&[Access::One(Kind::InTurn, 0), <W as HasParam<(A, B)>>::ACCESS]),
+        // SAFETY: a query refers to no value until it is used, and an `InTurn` lends one at a time.
+        |fetch, context| unsafe { <W as HasParam<(A, B)>>::hold(fetch, context) };
+
+    [W: HasRelation<R>, R: Relation] RelationsMut<'p, R>: Access::One(Kind::WriteEdges, <W as HasRelation<R>>::ID),
+        // SAFETY: the plan keeps all others from the relation.
+        |fetch, _| RelationsMut(unsafe { fetch.store.state().relations[<W as HasRelation<R>>::ID].write() }.get_mut());
+
+    [W: Declared] Failures<'p, W>: Access::One(Kind::Errors, 0), |fetch, _| match fetch.next_slot() {
+        Slot::Commands(buffer) => buffer,
+        _ => wrong_slot(),
+    };
+}
+
+macro_rules! has_optional {
+    ($($name:ident)*) => {$(
+        has_param! {
+            [W: HasResource<Option<R>>, R: 'static] Option<$name<'p, R>>: <$name<'p, Option<R>> as ParamIn<W>>::ACCESS,
+                // SAFETY: it has the access of the whole resource.
+                |fetch, context| unsafe { <$name<'p, Option<R>> as ParamIn<W>>::hold(fetch, context) };
+
+            [W: HasResource<Option<R>>, R: 'static] If<$name<'p, R>>: <$name<'p, Option<R>> as ParamIn<W>>::ACCESS,
+                // SAFETY: it has the access of the whole resource.
+                |fetch, context| unsafe { <$name<'p, Option<R>> as ParamIn<W>>::hold(fetch, context) },
+                ready if |fetch| fetch.store.resource::<Option<R>>().is_some();
+        }
+    )*};
+}
+has_optional!(Res ResMut);
+
 macro_rules! has_tuple {
     ($($T:ident $n:tt)*) => {
         has_param! {
             [W: $(HasParam<$T> +)* Sized, $($T: Param),*] ($($T,)*): Access::All(&[$(<W as HasParam<$T>>::ACCESS),*]),
                 // SAFETY: the members take their slots in the order of their accesses.
-                |_fetch, _context| ($(unsafe { <W as HasParam<$T>>::hold(_fetch, _context) },)*);
+                |_fetch, _context| ($(unsafe { <W as HasParam<$T>>::hold(_fetch, _context) },)*),
+                // SAFETY: each member passes over its own slots.
+                ready if |_fetch| true $(&& unsafe { <W as HasParam<$T>>::is_ready(_fetch) })*;
         }
     };
 }

@@ -24,6 +24,8 @@ pub(crate) enum Tiling {
     ByRows,
     /// It does not, since it asks for pieces far smaller than a tile.
     FineGrain,
+    /// It does not, since it keeps its changes when it is skipped, and a run consumes those of all its systems.
+    KeepsChanges,
     /// It has a parameter that threads cannot share.
     OneThread,
     AnyThread,
@@ -53,11 +55,7 @@ pub struct Label {
     pub opaque_generics: bool,
 }
 
-/// What a run-once system may return.
-#[diagnostic::on_unimplemented(
-    message = "a system cannot return `{Self}`",
-    note = "return nothing, or `bool` from a run condition; report failures through an event or a resource"
-)]
+/// What a run-once system tells the executor.
 pub trait Outcome {
     /// Whether it is a condition's answer.
     const DECIDES: bool;

@@ -12,7 +12,8 @@ use crate::storage::SpanEntities;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
     note = "for a component write `#[read] x: &T` or `#[write] x: &mut T`; for a resource, `Res<T>` or `ResMut<T>`",
-    note = "the others are `Entity`, `Query`, `Local`, `Commands`, `Spawner`, `Ctx`, and the readers and writers"
+    note = "the others are `Entity`, `Query`, `Local`, `Commands`, `Spawner`, `Ctx`, and the readers and writers",
+    note = "a struct of those is one if it has `#[derive(ecs::SystemParam)]`"
 )]
 pub trait Param {
     /// What the function receives.
@@ -31,6 +32,8 @@ pub trait Param {
     const GATHERS: bool = false;
     /// Whether it is `Shareable`.
     const SHAREABLE: bool = false;
+    /// Whether what it stands for can be missing, so that its system is skipped.
+    const SKIPS: bool = false;
 
     /// The parameter for one call.
     fn item<'a>(held: &'a mut Self::Held<'_>) -> Self::Item<'a>;
@@ -82,7 +85,7 @@ pub trait Param {
 pub trait Repeatable {}
 
 /// A parameter that the threads of a parallel system can share: it has a [`Param::fork`], and its `Held` is `Sync`.
-/// Only this crate can give a world's systems a parameter, since [`HasParam`](super::HasParam) is unsafe.
+/// Only this crate and its derive can give systems a parameter, since [`ParamIn`](super::ParamIn) is unsafe.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be shared between the threads of a `#[system(parallel)]`",
     note = "drop `parallel`, or use `Res`, a read-only `Query`, `Commands` or `EventWriter`; `Query::par_reduce` sums on threads"
@@ -155,6 +158,7 @@ macro_rules! tuple_param {
             const LOOKS_UP: bool = false $(|| $T::LOOKS_UP)*;
             const GATHERS: bool = false $(|| $T::GATHERS)*;
             const SHAREABLE: bool = true $(&& $T::SHAREABLE)*;
+            const SKIPS: bool = false $(|| $T::SKIPS)*;
 
             #[inline(always)]
             fn item<'a>(held: &'a mut Self::Held<'_>) -> Self::Item<'a> {

@@ -12,10 +12,10 @@ use crate::schedule::{Context, Plans, Runs, SchedulePlan};
 use crate::state::serial::{self, Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save};
 use crate::state::{Rollback, Snapshot};
 use crate::storage::Members;
-use crate::store::{Bundle, BundleInfo, Declared, ResMut, SkippedCommand, Store, WorldState};
+use crate::store::{Bundle, BundleInfo, Declared, ResMut, SkippedCommand, Store, SystemError, WorldState};
 use crate::store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, HasSector};
 use crate::stream::Drain;
-use crate::system::History;
+use crate::system::{History, RelationsMut};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
@@ -283,6 +283,40 @@ pub trait World: Declared {
         WorldState::of(self).entities.contains(entity)
     }
 
+    /// Switches an entity off. It keeps all that it has, and calls on the world still reach it by its id. Systems and
+    /// queries pass it by, unless they have the filter [`Disabled`](crate::Disabled) or
+    /// [`IncludeDisabled`](crate::IncludeDisabled).
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// let sleeper = game.spawn(Health(10));
+    /// game.disable(sleeper).unwrap();
+    /// assert!(game.is_disabled(sleeper) && game.query::<&Health>().is_empty());
+    /// game.enable(sleeper).unwrap();
+    /// assert_eq!(game.query::<&Health>().count(), 1);
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Dead`]
+    fn disable(&mut self, entity: Entity) -> Result<(), Error> {
+        WorldState::of_mut(self).set_disabled(entity, true)
+    }
+
+    /// Undoes [`disable`](Self::disable). Change filters then see what has happened to the entity meanwhile.
+    ///
+    /// # Errors
+    /// [`Error::Dead`]
+    fn enable(&mut self, entity: Entity) -> Result<(), Error> {
+        WorldState::of_mut(self).set_disabled(entity, false)
+    }
+
+    /// Whether the entity is alive and [disabled](Self::disable).
+    #[must_use]
+    fn is_disabled(&self, entity: Entity) -> bool {
+        WorldState::of(self).is_disabled(entity)
+    }
+
     /// The number of living entities.
     #[inline]
     #[must_use]
@@ -452,6 +486,18 @@ pub trait World: Declared {
         Relations(WorldState::of(self).edges(<Self as HasRelation<R>>::ID))
     }
 
+    /// The edges of a relation, to write the payload of one.
+    ///
+    /// See [`RelationsMut`] for an example.
+    #[inline]
+    #[must_use]
+    fn relations_mut<R: Relation>(&mut self) -> RelationsMut<'_, R>
+    where
+        Self: HasRelation<R>,
+    {
+        RelationsMut(WorldState::of_mut(self).edges_mut(<Self as HasRelation<R>>::ID))
+    }
+
     /// Runs a schedule or a view once.
     ///
     /// A panic in a system reaches the caller. The world is then safe to use: the writes and events
@@ -509,6 +555,25 @@ pub trait World: Declared {
     #[must_use]
     fn skipped_commands(&self) -> &[SkippedCommand] {
         &WorldState::of(self).skipped
+    }
+
+    /// The errors that systems returned in the last run, of a schedule or a view, and in the runs nested in it. They
+    /// come in the order in which commands are applied.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[system] fn parse(text: Res<String>, mut number: ResMut<u32>) -> Result<(), std::num::ParseIntError> {
+    ///     *number = text.parse()?;
+    ///     Ok(())
+    /// }
+    /// # schedule! { Tick { stage update { parse } } }
+    /// # world! { struct Game { resources: [String, u32], schedules: [Tick] } } let mut game = Game::default();
+    /// game.run::<Tick>();
+    /// assert_eq!(game.system_errors()[0].to_string(), "`parse` failed: cannot parse integer from empty string");
+    /// ```
+    #[must_use]
+    fn system_errors(&self) -> &[SystemError] {
+        &WorldState::of(self).errors
     }
 
     /// A number that rises with each change to a `versioned` component or one of its tracked

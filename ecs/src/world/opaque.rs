@@ -8,7 +8,7 @@ use crate::relation::{AddedEdges, Relations, RemovedEdges};
 use crate::storage::Members;
 use crate::store::Hook;
 use crate::stream::{Drain, EventReader, EventWriter, Removed};
-use crate::system::{Commands, History, Spawner};
+use crate::system::{Commands, History, Params, RelationsMut, Spawner};
 use core::fmt;
 
 macro_rules! opaque {
@@ -25,6 +25,8 @@ macro_rules! opaque {
 opaque!([D: QueryData, F: QueryFilter] ['_, D, F]: Query QueryIter Chunks);
 opaque!([T] ['_, T]: Commands Spawner Hook History EventReader EventWriter Removed Drain);
 opaque!([T] ['_, T]: Relations AddedEdges RemovedEdges Group GroupMut Sector SectorMut);
+opaque!([T] ['_, T]: RelationsMut);
+opaque!([W, P] ['_, W, P]: Params);
 opaque!([] ['_]: EntityChunk);
 opaque!([M: Members] [M]: Pinned);
 #[cfg(feature = "std")]

@@ -64,7 +64,7 @@ impl WorldState {
             + self.storage.shared_bytes()
             + self.events.iter().map(|stream| stream.bytes()).sum::<usize>()
             + self.relations.iter().map(|edges| edges.bytes()).sum::<usize>();
-        components.truncate(components.len() - 2 * self.relations.len());
+        components.truncate(self.catalog.disabled());
         MemoryReport { components, bytes }
     }
 
@@ -76,6 +76,7 @@ impl WorldState {
         (0..self.schedules.len()).for_each(|schedule| self.drop_commands(schedule));
         self.doomed.shrink_to_fit();
         self.skipped.shrink_to_fit();
+        self.errors.shrink_to_fit();
     }
 
     /// Prints an entity with the names of what it has.
@@ -98,8 +99,9 @@ fn unquoted(name: &str) -> impl fmt::Debug {
 impl<W> fmt::Debug for Store<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = self.state();
-        let counts =
-            || state.storage.columns().iter().map(|column| (unquoted(column.info().name), column.present().count()));
+        let is_shown = |&(id, _): &(usize, _)| id != state.catalog.disabled() || state.disabled().first().is_some();
+        let columns = || state.storage.columns().iter().enumerate().filter(is_shown);
+        let counts = || columns().map(|(_, column)| (unquoted(column.info().name), column.present().count()));
         let resources = || state.catalog.resources.iter().map(|info| unquoted(info.name));
         f.debug_struct(state.catalog.name)
             .field("tick", &state.tick)

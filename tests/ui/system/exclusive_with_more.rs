@@ -1,4 +1,4 @@
-// error: make it the only parameter if it is the world
+// error: put all other parameters in one `ecs::Params<Game, (A, B)>`
 use ecs::prelude::*;
 
 #[system]

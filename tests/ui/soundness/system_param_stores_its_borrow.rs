@@ -1,0 +1,9 @@
+// error: must outlive `'static`
+use ecs::prelude::*;
+
+#[derive(ecs::SystemParam)]
+struct Keeper<'a> {
+    kept: Local<'a, Option<&'a u32>>,
+}
+
+fn main() {}
