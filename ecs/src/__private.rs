@@ -6,7 +6,9 @@ pub use crate::base::width::InstructionSet;
 pub use crate::base::width::{Loops, compiled_for};
 pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
 pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Writes};
+pub use crate::schedule::{Branch, InState, Pattern, Request, Side, StageKind, StagesOf, Test, Transition};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
+pub use crate::schedule::{check_transitions, explain};
 pub use crate::storage::LayoutInfo;
 pub use crate::storage::{ColumnView, Span, SpanEntities};
 pub use crate::store::DisabledMark;
@@ -17,6 +19,8 @@ pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requireme
 pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
 pub use crate::system::{Beside, Failures, HasBeside, ParamIn, Repeatable, Returned, Shareable};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
+pub use crate::{schedule::NeverLent, schedule::ObserverTable, schedule::count_observers};
+pub use crate::{store::Alias, store::Aliased, store::Given, store::Observers, system::OnColumn, world::EntityData};
 /// A dependency of the user's may have this name.
 pub use core;
 pub use ecs_macros::{field, module, schedule, world};

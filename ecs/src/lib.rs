@@ -83,10 +83,11 @@ pub use crate as __ecs;
 pub use base::width::VectorWidth;
 pub use change::Mut;
 pub use component::{Component, Stamped, Tracked, Versioned};
-pub use entity::{Entity, Error};
+pub use entity::{Entity, Error, ObserverNames};
 pub use query::{Added, Changed, Chunks, Copied, EntityChunk, Or, Query, QueryData, QueryFilter, QueryIter};
 pub use query::{Disabled, HasQuery, IncludeDisabled, Present, ReadOnlyData, Stateless, With, Without};
 pub use relation::{AddedEdges, Incoming, Outgoing, Relation, Relations, RemovedEdges};
+pub use schedule::{DespawnOnExit, HasState, NextState};
 pub use schedule::{Runs, SchedulePlan};
 #[cfg(feature = "serde")]
 pub use state::serial::{Checksum, Delta, DeltaReader, Difference, LoadError, Persist, Replicate, Save, StatePart};
@@ -99,7 +100,9 @@ pub use store::{Has, HasEvent, HasExternal, HasGroup, HasRelation, HasResource, 
 pub use stream::{Drain, EventReader, EventWriter, Removed};
 pub use system::{Commands, Ctx, History, Local, Spawner, event_pending, every, resource_changed};
 pub use system::{If, InTurn, Params, RelationsMut, Single};
+pub use system::{On, Removing};
 pub use world::{ChildOf, ComponentMemory, Group, GroupMut, Hierarchy, MemoryReport, Pinned, Sector, SectorMut, World};
+pub use world::{CloneEntities, WorldMut};
 #[cfg(feature = "std")]
 pub use world::{CommandSender, SharedWorld};
 

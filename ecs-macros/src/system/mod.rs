@@ -3,6 +3,7 @@
 mod companion;
 mod expand;
 pub mod lifetimes;
+mod observer;
 mod outcome;
 mod parse;
 mod validate;

@@ -39,6 +39,13 @@ pub enum Error {
         /// The id that was given.
         entity: Entity,
     },
+    /// Observers kept causing each other for over a million links. Unlike with other errors, the call and the chain so
+    /// far keep their effects. The commands that were still queued are dropped.
+    #[non_exhaustive]
+    Endless {
+        /// Those that kept the chain going.
+        observers: super::ObserverNames,
+    },
     /// There is no such edge to remove.
     #[non_exhaustive]
     NoEdge {
@@ -101,6 +108,7 @@ impl fmt::Display for Error {
             Self::NotSingle { matches } => write!(f, "the query matches {matches} entities, not exactly one"),
             Self::Unmatched { entity } => write!(f, "entity {entity} does not match the query"),
             Self::Repeated { entity } => write!(f, "entity {entity} is asked for twice"),
+            Self::Endless { observers } => write!(f, "an endless chain of observers was stopped: {observers}"),
             Self::NoEdge { relation, source, target } => {
                 write!(f, "there is no `{relation}` edge from entity {source} to entity {target}")
             }

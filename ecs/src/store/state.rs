@@ -49,6 +49,7 @@ pub(crate) struct WorldState {
     pub(crate) errors: Vec<super::SystemError>,
     /// The entities that a despawn under way has yet to take with it.
     pub(crate) doomed: VecDeque<Entity>,
+    pub(crate) reactions: super::reaction::Reactions,
     /// Its own address while an exclusive system has it, which a world that is moved away loses.
     pub(crate) running_at: usize,
     pub(crate) settings: Settings,
@@ -103,6 +104,7 @@ impl WorldState {
             skipped: Vec::new(),
             errors: Vec::new(),
             doomed: VecDeque::new(),
+            reactions: Default::default(),
             running_at: 0,
             settings: Settings {
                 width: Width::initial(),

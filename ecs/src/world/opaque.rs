@@ -2,7 +2,7 @@
 
 #[cfg(feature = "std")]
 use super::{CommandSender, SharedWorld};
-use super::{Group, GroupMut, Pinned, Sector, SectorMut};
+use super::{Group, GroupMut, Pinned, Sector, SectorMut, WorldMut};
 use crate::query::{Chunks, EntityChunk, Query, QueryData, QueryFilter, QueryIter};
 use crate::relation::{AddedEdges, Relations, RemovedEdges};
 use crate::storage::Members;
@@ -27,6 +27,7 @@ opaque!([T] ['_, T]: Commands Spawner Hook History EventReader EventWriter Remov
 opaque!([T] ['_, T]: Relations AddedEdges RemovedEdges Group GroupMut Sector SectorMut);
 opaque!([T] ['_, T]: RelationsMut);
 opaque!([W, P] ['_, W, P]: Params);
+opaque!([W] ['_, W]: WorldMut);
 opaque!([] ['_]: EntityChunk);
 opaque!([M: Members] [M]: Pinned);
 #[cfg(feature = "std")]

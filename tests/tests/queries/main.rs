@@ -5,6 +5,7 @@ mod disabled;
 mod errors;
 mod items;
 mod parameters;
+mod reactions;
 
 use ecs::prelude::*;
 use serde::{Deserialize, Serialize};
