@@ -166,7 +166,8 @@ fn state_of(pattern: ParseStream<'_>) -> Result<TokenStream> {
     let unclear = Error::new(pattern.span(), advice);
     pattern.parse::<Option<Token![|]>>()?;
     if pattern.peek(Ident) && pattern.peek2(Token![@]) {
-        (pattern.parse::<Ident>()?, pattern.parse::<Token![@]>()?);
+        pattern.parse::<Ident>()?;
+        pattern.parse::<Token![@]>()?;
     }
     let Ok(syn::ExprPath { qself, path, .. }) = pattern.parse() else { return Err(unclear) };
     let (root, segments) = (path.leading_colon, path.segments.iter().collect::<Vec<_>>());

@@ -3,6 +3,7 @@
 mod conditions;
 mod generic_libraries;
 mod libraries;
+mod observed_states;
 mod overrides;
 mod states;
 mod stored_states;
