@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # Measures build times, and prints them as a table.
 #
-#   benches/build-time.sh [check] [clean] [dispatch] [limit]     (default: the first three)
+#   benches/build-time.sh [check] [clean] [dispatch] [edit] [wasm] [limit]     (default: the first four)
 #
 #   check      `cargo check` of 50 systems over 20 components, and of 500 over 200
 #   clean      a clean debug build of a hello world, on ecs and on bevy_ecs with `std` only
 #   dispatch   a release build of 50 systems with the wide copy of each loop (`std`), and without
+#   edit       an incremental debug build of a game with 60 components after an edit: without saves, checksums and
+#              deltas, with them, and on bevy_ecs
+#   wasm       what a component adds to a release build of that game for wasm32
 #   limit      that 4,096 systems in a schedule pass `cargo check`, and that 4,097 are refused
 #
 # Only `clean` counts the dependencies. A figure is the least of RUNS runs (default 3).
@@ -14,6 +17,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 sources=$root/benches/build-time
 work=$root/target/build-time
 runs=${RUNS:-3}
+bevy_ecs='bevy_ecs = { version = "0.20", default-features = false, features = ["std"] }'
 export CARGO_TARGET_DIR=$work/target CARGO_INCREMENTAL=0 RUSTC_WRAPPER='' LC_ALL=C
 
 # project NAME DEPENDENCY: enters a new package whose main.rs is the standard input.
@@ -53,7 +57,7 @@ measure() {
     user=$(cut -d' ' -f2 "$work/times" | sort -n | head -1)
 }
 
-edit() { touch src/main.rs; }
+touch_main() { touch src/main.rs; }
 wipe() { rm -rf "$work/clean"; }
 ratio() { awk -v a="$1" -v b="$2" 'BEGIN { printf "%.2fx", a / b }'; }
 row() { printf '| %-52s | %8s | %8s | %10s |\n' "$@"; }
@@ -64,7 +68,7 @@ check() {
         read -r systems components <<< "$size"
         project "check-$systems" "$(ecs_with '"parallel"')" < <("$sources/generate.sh" "$systems" "$components")
         cargo check --quiet
-        measure edit cargo check --quiet
+        measure touch_main cargo check --quiet
         row "check, $systems systems over $components components" "$wall" "$user" ""
         first+=("$wall" "$user")
     done
@@ -80,8 +84,7 @@ hello() {
 }
 
 clean() {
-    hello hello-bevy 'bevy_ecs = { version = "0.20", default-features = false, features = ["std"] }' \
-        hello_bevy.rs "bevy_ecs with std only"
+    hello hello-bevy "$bevy_ecs" hello_bevy.rs "bevy_ecs with std only"
     local bevy=("$wall" "$user")
     for feature in std parallel; do
         hello "hello-$feature" "$(ecs_with "\"$feature\"")" hello_ecs.rs "ecs with $feature"
@@ -95,7 +98,7 @@ dispatch() {
         read -r name features <<< "$variant"
         project "$name" "$(ecs_with "$features")" < <("$sources/generate.sh" 50 20)
         cargo build --quiet --release
-        measure edit cargo build --quiet --release
+        measure touch_main cargo build --quiet --release
         bytes=$(($(wc -c < "$CARGO_TARGET_DIR/release/$name")))
         row "release build of 50 systems, $name" "$wall" "$user" "$bytes"
         first+=("$wall" "$user" "$bytes")
@@ -103,6 +106,64 @@ dispatch() {
     row "  wide / baseline" "$(ratio "$wall" "${first[0]}")" "$(ratio "$user" "${first[1]}")" \
         "$(ratio "$bytes" "${first[2]}")"
 }
+
+# game VARIANT ECS_FEATURES COMPONENTS SYSTEMS: enters a package with that program of `game.sh`.
+game() {
+    local library
+    library=$(ecs_with "$2")
+    [[ $1 != bevy ]] || library=$bevy_ecs
+    project "game-$1" "$library
+serde = { version = '1', features = ['derive'] }
+serde_json = '1'
+postcard = { version = '1', default-features = false, features = ['alloc'] }" < <("$sources/game.sh" "$1" "$3" "$4")
+}
+
+add_component() { "$sources/game.sh" "$variant" $((++components)) 30 > src/main.rs; }
+change_system() { sed -i.old -E "/fn s7\(/s/[0-9]+\.0;/$((++constant)).0;/" src/main.rs; }
+
+edit() {
+    local -x CARGO_INCREMENTAL=1
+    local variant components constant=100 added=() changed=()
+    for variant in plain all bevy; do
+        components=60
+        game $variant '"parallel", "serde"' $components 30
+        cargo build --quiet
+        measure add_component cargo build --quiet
+        added+=("$wall" "$user")
+        measure change_system cargo build --quiet
+        changed+=("$wall" "$user")
+        [[ $("$CARGO_TARGET_DIR/debug/game-$variant") == 3 ]] || { echo "$variant gave a wrong answer" >&2; exit 1; }
+    done
+    rebuilds "a new component" " (target: at most 1.5x)" "${added[@]}"
+    rebuilds "a changed system" "" "${changed[@]}"
+}
+
+# rebuilds EDIT TARGET TIME..: the rows for the wall and user times of the three variants.
+rebuilds() {
+    row "rebuild after $1, without saves" "$3" "$4" ""
+    row "  with saves, checksums and deltas" "$5" "$6" ""
+    row "  with those, on bevy_ecs" "$7" "$8" ""
+    row "  with / without$2" "$(ratio "$5" "$3")" "$(ratio "$6" "$4")" ""
+    row "  bevy_ecs / ecs" "$(ratio "$7" "$5")" "$(ratio "$8" "$6")" ""
+}
+
+wasm() (
+    local triple=wasm32-unknown-unknown sizes
+    # shellcheck source=.ci/tools.sh
+    source "$root/.ci/tools.sh"
+    use_rust_with $triple >&2
+    for variant in 'plain without saves' 'all with saves, checksums and deltas'; do
+        read -r name title <<< "$variant"
+        sizes=()
+        for components in 10 60; do
+            game "$name" '"std", "serde"' $components 5
+            cargo build --quiet --release --target $triple
+            sizes+=($(($(wc -c < "$CARGO_TARGET_DIR/$triple/release/game-$name.wasm"))))
+        done
+        row "wasm, 60 components $title" "" "" "${sizes[1]}"
+        row "  each after the 10th (target: at most 15,000)" "" "" $(((sizes[1] - sizes[0]) / 50))
+    done
+)
 
 # instances N: a program whose one stage has N instances of a system, which all conflict.
 instances() {
@@ -121,13 +182,14 @@ limit() {
         exit 1
     fi
     instances 4096 > src/main.rs
-    measure edit cargo check --quiet
+    measure touch_main cargo check --quiet
     row "check, 4,096 instances of one system" "$wall" "$user" ""
 }
 
-(($#)) || set -- check clean dispatch
+(($#)) || set -- check clean dispatch edit
 for part; do
-    [[ $part =~ ^(check|clean|dispatch|limit)$ ]] || { echo "usage: $0 [check] [clean] [dispatch] [limit]" >&2; exit 2; }
+    [[ $part =~ ^(check|clean|dispatch|edit|wasm|limit)$ ]] ||
+        { echo "usage: $0 [check] [clean] [dispatch] [edit] [wasm] [limit]" >&2; exit 2; }
 done
 row Build "Wall, s" "User, s" Bytes
 row --- --: --: --:
