@@ -11,7 +11,7 @@ use crate::query::Fetch;
 use crate::store::{
     Access, Alias, Aliased, Cause, Has, Kind, NeedsContext, Observers, Trigger, Use, Watcher, WorldState,
 };
-use crate::system::{ColumnEvent, Entry, HasParam, On, OnColumn, Position, Turn, is_of_column};
+use crate::system::{ColumnEvent, Entry, On, OnColumn, ParamIn, Position, Turn, is_of_column};
 use alloc::boxed::Box;
 use core::any::{TypeId, type_name};
 
@@ -59,7 +59,7 @@ pub(super) const fn check_place(stage: &Stage, step: &Step, uses: &[Use]) -> Res
 }
 
 // SAFETY: it reaches nothing of the world, and the context only as what `Kind::Trigger` says that it is.
-unsafe impl<W, E: 'static> HasParam<On<'_, E>> for W {
+unsafe impl<W, E: 'static> ParamIn<W> for On<'_, E> {
     const ACCESS: Access = Access::One(Kind::Trigger(&Cause::Event(TypeId::of::<E>(), type_name::<E>)), 0);
 
     #[inline(always)]
@@ -71,7 +71,7 @@ unsafe impl<W, E: 'static> HasParam<On<'_, E>> for W {
 }
 
 // SAFETY: as for any `On`.
-unsafe impl<W: Has<E::Component>, E: ColumnEvent> HasParam<OnColumn<On<'_, E>>> for W {
+unsafe impl<W: Has<E::Component>, E: ColumnEvent> ParamIn<W> for OnColumn<On<'_, E>> {
     const ACCESS: Access =
         Access::One(Kind::Trigger(&if E::IS_ADDITION { Cause::Added(W::ID) } else { Cause::Removing(W::ID) }), 0);
 

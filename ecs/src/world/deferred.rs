@@ -8,7 +8,7 @@ use crate::query::{HasData, HasFilter, Query, QueryData, ReadOnlyData, Stateless
 use crate::relation::{Relation, Relations};
 use crate::schedule::{HasState, request};
 use crate::store::{Bundle, CommandName, Declared, Has, HasEvent, HasRelation, HasResource, ResMut, Store};
-use crate::system::Commands;
+use crate::system::{Commands, RelationsMut};
 use alloc::vec::Vec;
 
 /// What the closure of [`Commands::queue`] gets: the entity, component, resource, relation and event calls of
@@ -71,6 +71,9 @@ impl<W: Declared> WorldMut<'_, W> {
         fn despawn[](&mut self, entity: Entity) -> Result<(), Error>, [] { self.0.despawn(entity) }
         fn clear[](&mut self) -> (), [] { self.0.clear() }
         #[must_use] fn contains[](&self, entity: Entity) -> bool, [] { self.0.state().entities.contains(entity) }
+        fn disable[](&mut self, entity: Entity) -> Result<(), Error>, [] { self.0.state_mut().set_disabled(entity, true) }
+        fn enable[](&mut self, entity: Entity) -> Result<(), Error>, [] { self.0.state_mut().set_disabled(entity, false) }
+        #[must_use] fn is_disabled[](&self, entity: Entity) -> bool, [] { self.0.state().is_disabled(entity) }
         #[must_use] fn len[](&self) -> usize, [] { self.0.state().entities.len }
         #[must_use] fn is_empty[](&self) -> bool, [] { self.len() == 0 }
         #[must_use] fn current_tick[](&self) -> u64, [] { self.0.state().tick }
@@ -126,6 +129,9 @@ impl<W: Declared> WorldMut<'_, W> {
         }
         #[must_use] fn relations[R: Relation](&self) -> Relations<'_, R>, [W: HasRelation<R>] {
             Relations(self.0.state().edges(<W as HasRelation<R>>::ID))
+        }
+        #[must_use] fn relations_mut[R: Relation](&mut self) -> RelationsMut<'_, R>, [W: HasRelation<R>] {
+            RelationsMut(self.0.state_mut().edges_mut(<W as HasRelation<R>>::ID))
         }
 
         fn send[E](&mut self, event: E) -> (), [W: HasEvent<E>] { self.0.split().0.events::<E>().push(event) }
