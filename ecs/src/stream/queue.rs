@@ -33,10 +33,14 @@ impl<E> Queue<E> {
         self.items.drain(..count as usize);
     }
 
+    /// It is compiled for the log that each component might have, so it does without `drain`, which is far more code.
     #[inline]
     pub(super) fn push(&mut self, item: E, limit: usize) {
         self.items.push_back(item);
-        self.keep_last(limit);
+        while self.items.len() > limit {
+            self.first += 1;
+            self.items.pop_front();
+        }
     }
 
     #[inline]
