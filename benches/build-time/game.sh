@@ -14,10 +14,11 @@ systems=${3:?$usage}
 list() { for ((n = 0; n < $2; n++)); do printf '%s%d, ' "$1" "$n"; done; }
 
 if [[ $variant == bevy ]]; then cat "$(dirname "$0")/game_bevy.rs"; else echo 'use ecs::prelude::*;'; fi
-others=('y: f32' 'count: u32, on: bool' 'y: f32, z: f32' 'level: u8' 'target: Option<u32>')
+# A field is named after its component, so that the optimizer cannot merge the code that reads two of them.
+others=('f32' 'u32, on: bool' 'f32, z: f32' 'u8' 'Option<u32>')
 for ((c = 0; c < components; c++)); do
     echo '#[derive(Component, Clone, Default, serde::Serialize, serde::Deserialize)]'
-    echo "struct C$c { x: f32, ${others[c % 5]} }"
+    echo "struct C$c { x: f32, y$c: ${others[c % 5]} }"
 done
 for ((s = 0; s < systems; s++)); do
     a=C$((2 * s)) b=C$((2 * s + 1))
