@@ -2,8 +2,9 @@
 
 mod companion;
 mod expand;
-mod lifetimes;
+pub mod lifetimes;
 mod observer;
+mod outcome;
 mod parse;
 mod validate;
 

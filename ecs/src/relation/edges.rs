@@ -51,6 +51,12 @@ impl<R> Edges<R> {
         &self.payloads
     }
 
+    /// The payload of a linked edge, to write.
+    pub(crate) fn payload_mut(&mut self, at: usize) -> Option<&mut R> {
+        self.graph.epochs.touch(at / 64);
+        self.payloads[at].as_mut()
+    }
+
     /// Gives a linked edge another payload, and returns the old one.
     pub(crate) fn replace(&mut self, at: usize, payload: R) -> Option<R> {
         self.graph.epochs.touch(at / 64);

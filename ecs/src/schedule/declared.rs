@@ -9,7 +9,7 @@ use crate::base::tuples::for_tuples;
 use crate::component::Storable;
 use crate::query::Fetch;
 use crate::store::{Access, Declared, HasResource, Locals, Visit, WorldState};
-use crate::system::{Commands, Entry, HasParam, Label, Position, SystemInfo, Turn};
+use crate::system::{Commands, Entry, HasParam, Label, ParamIn, Position, SystemInfo, Turn};
 use core::marker::PhantomData;
 
 /// A system or a set that can run in a `W`. Only in a `FUSED` stage does it get the code to run by tiles.
@@ -96,7 +96,7 @@ unsafe impl<W, V, S, P> Visit<W, V> for InState<S, P> {
 }
 
 // SAFETY: it has the access of `Commands`, and holds what that does.
-unsafe impl<W: HasState<S>, S: Storable> HasParam<NextState<'_, S>> for W {
+unsafe impl<W: HasState<S>, S: Storable> ParamIn<W> for NextState<'_, S> {
     const ACCESS: Access = requesting(<W as HasResource<S>>::ID);
 
     #[inline(always)]

@@ -44,6 +44,8 @@ command_names! {
     InsertIfAbsent "insert_if_absent"
     Remove "remove"
     RemoveBundle "remove_bundle"
+    Disable "disable"
+    Enable "enable"
     Relate "relate"
     Unrelate "unrelate"
     Send "send"

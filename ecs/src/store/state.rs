@@ -46,6 +46,7 @@ pub(crate) struct WorldState {
     pub(crate) schedules: Box<[ScheduleState]>,
     pub(crate) tick: u64,
     pub(crate) skipped: Vec<SkippedCommand>,
+    pub(crate) errors: Vec<super::SystemError>,
     /// The entities that a despawn under way has yet to take with it.
     pub(crate) doomed: VecDeque<Entity>,
     pub(crate) reactions: super::reaction::Reactions,
@@ -101,6 +102,7 @@ impl WorldState {
             schedules: Box::default(),
             tick: 0,
             skipped: Vec::new(),
+            errors: Vec::new(),
             doomed: VecDeque::new(),
             reactions: Default::default(),
             running_at: 0,
