@@ -98,6 +98,7 @@ impl Storage {
         if self.columns[id].present.word(block) != 0 {
             // SAFETY: the column was just seen to have a value in the block.
             unsafe { self.vacate(id, block, mask) };
+            self.columns[id].tracker.mark_removed(block, mask);
         }
     }
 
