@@ -8,12 +8,14 @@ use crate::workload::battle::BATTLES;
 use crate::workload::delta::{
     ALL_CHANGED, SHARES, SPARSE_1M, SPARSE_1M_SCATTERED, SPARSE_4M5, SPARSE_10K, THREE_OBSERVERS, WATCHED_WRITES,
 };
+use crate::workload::index::{HASHED, ORDERED};
 use crate::workload::iteration::{
     CHURNED, FRAGMENTED, MATCHING_10, MATCHING_50, MATCHING_95, TRACKED_1M, TRACKED_10K, WIDE,
 };
 use crate::workload::particles::PARTICLES;
 use crate::workload::played::{ASSEMBLED, CHAIN, FOR_LOOP, LADEN, LADEN_HEAP, STEERING, SURVIVORS, TAGGED};
 use crate::workload::relations::{DESPAWN_TARGETS, HUNT};
+use crate::workload::rollback::{REHASH, REPLAY, RING, UNDO};
 use crate::workload::schedule::{HEAVY_DISJOINT, HEAVY_PARALLEL, TRIVIAL};
 use crate::workload::snapshot::{HASH, RESTORE, SNAPSHOT};
 use crate::workload::states::{IDLE_STAGE, IDLE_SYSTEMS};
@@ -45,6 +47,7 @@ const BEVY_FOR_EACH: Pick = Pick::library("Bevy `for_each`", "bevy").with(FOR_EA
 const HECS: Pick = Pick::library("hecs", "hecs").with(USUAL);
 const SPARSEY_GROUP: Pick = Pick::library("sparsey's group", "sparsey").with(GROUPED).with(USUAL);
 const BYTES: Pick = Pick::library("the component bytes", PLAIN);
+const BY_HAND: Pick = Pick::library("a map kept by hand", PLAIN);
 
 /// Goals in time.
 pub const SPEED: &[Target] = &[
@@ -142,6 +145,20 @@ pub const SPEED: &[Target] = &[
     row(SNAPSHOT, BYTES, Within(1.5)),
     row(RESTORE, BYTES, Within(1.5)),
     row(HASH, BYTES, Within(2.0)),
+    row(REPLAY[0].0, BEVY, Faster(1.0)),
+    row(REPLAY[1].0, BEVY, Faster(1.0)),
+    row(REPLAY[2].0, BEVY, Faster(1.0)),
+    row(RING[1].0, DEFAULT, Faster(50.0)).versus(RING[0].0),
+    row(RING[2].0, DEFAULT, Faster(5.0)).versus(RING[0].0),
+    row(UNDO[1].0, DEFAULT, Faster(50.0)).versus(UNDO[0].0),
+    row(UNDO[2].0, DEFAULT, Faster(5.0)).versus(UNDO[0].0),
+    row(REHASH[1].0, DEFAULT, Faster(50.0)).versus(REHASH[0].0),
+    row(REHASH[2].0, DEFAULT, Faster(5.0)).versus(REHASH[0].0),
+    // Indexes
+    row(HASHED[0].0, BY_HAND, Within(2.0)),
+    row(HASHED[1].0, BY_HAND, Within(2.0)),
+    row(HASHED[2].0, BY_HAND, Within(2.0)),
+    row(ORDERED.0, BY_HAND, Within(2.0)),
 ];
 
 /// Goals in heap bytes per entity.

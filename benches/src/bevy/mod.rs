@@ -6,6 +6,7 @@ mod iteration;
 mod particles;
 mod played;
 mod relations;
+mod rollback;
 mod schedule;
 mod states;
 mod structure;
@@ -29,6 +30,7 @@ pub fn cases(suite: &mut Suite) {
     states::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    rollback::cases(suite);
 }
 
 fn single_threaded() -> Schedule {

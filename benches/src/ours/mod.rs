@@ -4,10 +4,12 @@ mod access;
 mod battle;
 mod delta;
 mod detectors;
+mod index;
 mod iteration;
 mod particles;
 mod played;
 mod relations;
+mod rollback;
 mod schedule;
 mod snapshot;
 mod states;
@@ -34,6 +36,8 @@ pub fn cases(suite: &mut Suite) {
     particles::cases(suite);
     relations::cases(suite);
     snapshot::cases(suite);
+    rollback::cases(suite);
+    index::cases(suite);
 }
 
 /// A world that stays on one thread, with `n` entities.

@@ -14,10 +14,15 @@ fn checksum(world: &mut Army) -> u64 {
     world.query::<(&Position, &Velocity, &Rotation, &Health)>().iter().map(unit_bits).sum()
 }
 
+fn marked(world: &mut Army) -> &mut Army {
+    world.query_mut::<(&mut Position, &mut Velocity, &mut Rotation, &mut Health)>().for_each(|_| ());
+    world
+}
+
 pub fn cases(suite: &mut Suite) {
     suite.case(SNAPSHOT, "snapshot_into", USUAL).steady(
         || (army(), Army::default().snapshot()),
-        |(world, snapshot)| world.snapshot_into(snapshot),
+        |(world, snapshot)| marked(world).snapshot_into(snapshot),
         |(_, snapshot)| {
             let mut restored = Army::default();
             restored.restore(snapshot);
@@ -31,8 +36,12 @@ pub fn cases(suite: &mut Suite) {
             world.query_mut::<&mut Health>().for_each(|health| health.hp = 0);
             (world, snapshot)
         },
-        |(world, snapshot)| world.restore(snapshot),
+        |(world, snapshot)| marked(world).restore(snapshot),
         |(world, _)| checksum(world),
     );
-    suite.case(HASH, "checksum", USUAL).steady(army, |world| _ = std::hint::black_box(world.checksum()), checksum);
+    suite.case(HASH, "checksum", USUAL).steady(
+        army,
+        |world| _ = std::hint::black_box(marked(world).checksum()),
+        checksum,
+    );
 }

@@ -2,10 +2,12 @@
 
 mod battle;
 mod delta;
+mod index;
 mod iteration;
 mod particles;
 mod played;
 mod relations;
+mod rollback;
 mod schedule;
 mod snapshot;
 mod structure;
@@ -25,6 +27,8 @@ pub fn cases(suite: &mut Suite) {
     particles::cases(suite);
     relations::cases(suite);
     snapshot::cases(suite);
+    rollback::cases(suite);
+    index::cases(suite);
 }
 
 type Columns = (Vec<Position>, Vec<Velocity>);

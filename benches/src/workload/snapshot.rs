@@ -1,6 +1,7 @@
 //! Rollback and checksums, against the cost of the component bytes alone. All cases are `steady`.
 //!
 //! Each setup spawns `unit(i)` for `i` below [`UNITS`]. Each checksum is the sum of `unit_bits`.
+//! A library that passes by what was not written marks every value as written before each op.
 
 /// The population; a unit has 40 bytes of components.
 pub const UNITS: usize = 20_000;
