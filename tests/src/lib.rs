@@ -10,6 +10,8 @@ mod manual {
     mod glossary {}
     #[doc = include_str!("../../docs/change-detection.md")]
     mod change_detection {}
+    #[doc = include_str!("../../docs/indexes.md")]
+    mod indexes {}
     #[doc = include_str!("../../docs/scheduling.md")]
     mod scheduling {}
     #[doc = include_str!("../../docs/states.md")]

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::sim::math::Random;
-use crate::sim::{Game, Recompute, Setup, Terrain, Transform, Upkeep, Vec2};
+use crate::sim::{Filed, Game, Recompute, Setup, Terrain, Transform, Upkeep, Vec2};
 use ecs::prelude::*;
 use std::time::{Duration, Instant};
 
@@ -67,5 +67,7 @@ fn time(game: &mut Game, writes: &[(Entity, Transform)], run: fn(&mut Game)) -> 
         game.set(unit, transform)?;
     }
     run(game);
+    // An index catches up when it is read.
+    _ = game.index::<Filed>();
     Ok(start.elapsed())
 }

@@ -2,8 +2,9 @@
 
 use super::orders::Orders;
 use super::{
-    Army, Crowding, Fading, Game, Grid, Health, Sight, Target, Terrain, Tracer, Transform, Vec2, Weapon, Wreck,
+    Army, Crowding, Fading, Filed, Game, Grid, Health, Sight, Target, Terrain, Tracer, Transform, Vec2, Weapon, Wreck,
 };
+use ecs::Index;
 use ecs::prelude::*;
 use serde::Serialize;
 
@@ -31,24 +32,26 @@ fn aim(
     #[read] sight: &Sight,
     #[write] target: &mut Target,
     grid: Res<Grid>,
+    filed: Index<Filed>,
     units: Query<(Entity, &Transform)>,
 ) {
-    let enemies = units.iter_many(grid.near(army.enemy(), transform.position, Sight::RADIUS as f32 + 1.0));
+    let enemies = units.iter_many(grid.near(filed, army.enemy(), transform.position, Sight::RADIUS as f32 + 1.0));
     let seen = enemies.map(|(enemy, theirs)| (enemy, theirs.position)).filter(|(_, place)| sight.sees(place.tile()));
     let distance = |place: Vec2| (place - transform.position).length();
     target.0 = seen.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
 }
 
-/// The grid's fixed order makes this sum of floats repeatable.
+/// The index's fixed order makes this sum of floats repeatable.
 #[system(parallel)]
 fn jostle(
     #[read] transform: &Transform,
     #[read] army: &Army,
     #[write] crowding: &mut Crowding,
     grid: Res<Grid>,
+    filed: Index<Filed>,
     units: Query<&Transform>,
 ) {
-    let friends = units.iter_many(grid.near(*army, transform.position, SPACING));
+    let friends = units.iter_many(grid.near(filed, *army, transform.position, SPACING));
     let offsets = friends.map(|friend| transform.position - friend.position);
     let pushes = offsets.map(|away| away.unit() * (2.0 * (SPACING - away.length()).max(0.0)));
     crowding.0 = pushes.fold(Vec2::default(), |sum, push| sum + push);

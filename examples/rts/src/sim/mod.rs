@@ -66,6 +66,7 @@ world! {
         components: [Transform, Army, Health, Target, Crowding, Weapon, Sight, Filed, Tracer, Wreck, Fading],
         resources: [Terrain, Grid, Orders, Clock],
         events: [Hit],
+        indexes: [#[ordered] Filed],
         schedules: [Battle, Upkeep, Recompute],
         views: [Draw],
     }
@@ -116,7 +117,7 @@ impl Game {
     /// Whether two games have the same grid, and the same sight for each unit.
     pub fn has_same_grid_and_sight(&self, other: &Self) -> bool {
         type Derived<'a> = (Entity, &'a Sight, &'a Filed);
-        self.resource::<Grid>() == other.resource::<Grid>()
+        self.index::<Filed>().range(..).eq(other.index::<Filed>().range(..))
             && self.query::<Derived>().iter().eq(other.query::<Derived>().iter())
     }
 }

@@ -49,7 +49,7 @@ fn a_despawned_unit_leaves_the_grid() {
     let mut game = empty_field();
     let [red, _] = duel(&mut game, "r...b");
     let place = game.get::<Transform>(red).unwrap().position;
-    let found = |game: &Game| game.resource::<Grid>().near(Army::Red, place, 1.0).collect::<Vec<_>>();
+    let found = |game: &Game| game.resource::<Grid>().near(game.index(), Army::Red, place, 1.0).collect::<Vec<_>>();
     assert_eq!(found(&game), [red]);
     game.despawn(red).unwrap();
     game.run::<Upkeep>();

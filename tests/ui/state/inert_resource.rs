@@ -1,0 +1,6 @@
+// error: unknown attribute
+use ecs::prelude::*;
+
+world! { struct Game { resources: [#[inert] u32] } }
+
+fn main() {}
