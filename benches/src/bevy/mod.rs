@@ -3,6 +3,7 @@
 mod battle;
 mod delta;
 mod iteration;
+mod pairs;
 mod particles;
 mod played;
 mod relations;
@@ -27,6 +28,7 @@ pub fn cases(suite: &mut Suite) {
     structure::cases(suite);
     schedule::cases(suite);
     states::cases(suite);
+    pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
 }

@@ -5,6 +5,7 @@ mod battle;
 mod delta;
 mod detectors;
 mod iteration;
+mod pairs;
 mod particles;
 mod played;
 mod relations;
@@ -31,6 +32,7 @@ pub fn cases(suite: &mut Suite) {
     access::cases(suite);
     schedule::cases(suite);
     states::cases(suite);
+    pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
     snapshot::cases(suite);

@@ -8,12 +8,17 @@ use syn::{GenericParam, Generics, WherePredicate, parse_quote};
 
 /// The tokens with each lifetime parameter of `generics` made `'static`.
 pub fn outliving(generics: &Generics, tokens: &impl ToTokens) -> TokenStream {
+    with_lifetime(generics, tokens, "static")
+}
+
+/// The tokens with each lifetime parameter of `generics` given a new name.
+pub fn with_lifetime(generics: &Generics, tokens: &impl ToTokens, new: &str) -> TokenStream {
     let mut in_lifetime = false;
     let is_own = |name: &Ident| generics.lifetimes().any(|param| param.lifetime.ident.unraw() == name.unraw());
     map_tokens(tokens.to_token_stream(), &mut |token| {
         let is_name = std::mem::replace(&mut in_lifetime, matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''));
         match token {
-            TokenTree::Ident(name) if is_name && is_own(&name) => Ident::new("static", name.span()).into(),
+            TokenTree::Ident(name) if is_name && is_own(&name) => Ident::new(new, name.span()).into(),
             other => other,
         }
     })

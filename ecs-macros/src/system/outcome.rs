@@ -1,9 +1,9 @@
 //! What becomes of the value that a system returns.
 
 use crate::scope::Scope;
-use crate::util::{at, spelling, unwrapped};
+use crate::util::{at, map_tokens, spelling, unwrapped};
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
 use syn::{ItemFn, ReturnType, Type};
 
 /// The return type, if it may be a `Result`. Only a system that has one pays for listing errors.
@@ -20,15 +20,24 @@ pub fn handle(
     may_decide: bool,
     [passed, failed]: [&dyn Fn(TokenStream) -> TokenStream; 2],
 ) -> TokenStream {
-    let (Scope { private, core, .. }, name) = (scope, syn::ext::IdentExt::unraw(&function.sig.ident).to_string());
-    let (span, mut value) = (at(ty), scope.variable("value"));
-    value.set_span(value.span().located_at(span));
+    let (core, name) = (&scope.core, syn::ext::IdentExt::unraw(&function.sig.ident).to_string());
+    // An error about the type is to point at it alone.
+    let span = at(ty);
+    let place = |tokens| {
+        map_tokens(tokens, &mut |mut token| {
+            token.set_span(token.span().located_at(span));
+            token
+        })
+    };
+    let (private, value) = (place(scope.private.clone()), place(scope.variable("value").into_token_stream()));
     let (passed, failed) =
         (passed(quote_spanned!(span=> #value)), failed(quote_spanned!(span=> #value.describe(#name))));
-    quote_spanned! {span=>
-        match #private::Returned::<#may_decide>::into_result({ #call }) {
+    let may_decide = place(may_decide.into_token_stream());
+    quote_spanned! {span=> {
+        let #value = #call;
+        match #private::Returned::<#may_decide, _, _>::into_result(#value) {
             #core::result::Result::Ok(#value) => #passed,
             #core::result::Result::Err(#value) => #failed,
         }
-    }
+    }}
 }

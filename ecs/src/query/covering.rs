@@ -17,20 +17,19 @@ pub(crate) struct Shortcuts {
     pub(super) searches: bool,
     /// The sector whose whole records are the matches, so that one test finds an entity.
     pub(super) sector: Option<usize>,
-    /// The column of the disabled entities, unless the query asks for those.
-    pub(super) hidden: Option<usize>,
+    /// Whether it passes disabled entities by.
+    pub(super) hides: bool,
 }
 
 impl Shortcuts {
     pub(crate) const fn of<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter>() -> Self {
         let access = Access::All(const { &[<W as HasData<D>>::ACCESS, <W as HasFilter<F>>::ACCESS] });
-        let disabled = W::CATALOG.disabled();
-        let hidden = if <W as HasFilter<F>>::ACCESS.names(disabled) { None } else { Some(disabled) };
-        Self { hidden, ..Self::find(W::CATALOG.groups, W::CATALOG.sectors, &access) }
+        let hides = !<W as HasFilter<F>>::ACCESS.names(W::CATALOG.disabled());
+        Self { hides, ..Self::find(W::CATALOG.groups, W::CATALOG.sectors, &access) }
     }
 
     const fn find(groups: &[LayoutInfo], sectors: &[LayoutInfo], access: &Access) -> Self {
-        let mut found = Self { group: None, searches: true, sector: None, hidden: None };
+        let mut found = Self { group: None, searches: true, sector: None, hides: true };
         // A component has one layout, so at most one of them covers the query.
         repeat!(id in 0, groups.len() => {
             if let Some(named @ 1..) = required(groups[id].columns, access) {

@@ -78,7 +78,7 @@ impl<'w, W> Fetch<'w, W> {
             // SAFETY: the caller may write these columns, and has not begun to.
             written_columns::<D>(data, |column| unsafe { column.begin_writing(shared) });
         }
-        let scope = Scope::new(self.store.state(), const { Shortcuts::of::<W, D, F>() });
+        let scope = Scope::new(self.store.state(), self.store.disabled(), const { Shortcuts::of::<W, D, F>() });
         Matches { matcher: (data, <W as HasFilter<F>>::view(self)), scope }
     }
 }
@@ -200,7 +200,7 @@ has_filter! {
     [W: Has<T::Component>, T: Tracked] Changed<T>:
         Access::One(Kind::Subscribe(Watch::Changed(T::PART)), <W as Has<T::Component>>::ID),
         |fetch| fetch.changes::<T::Component>();
-    [W: Declared] Disabled: Access::One(Kind::With, W::CATALOG.disabled()), |fetch| fetch.store.state().disabled();
+    [W: Declared] Disabled: Access::One(Kind::With, W::CATALOG.disabled()), |fetch| fetch.store.disabled();
     [W: Declared] IncludeDisabled: Access::Optional(&[<W as HasFilter<Disabled>>::ACCESS]), |_fetch| ();
     [W] (): Access::NONE, |_fetch| ();
 }

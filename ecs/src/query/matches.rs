@@ -6,7 +6,7 @@
 use super::{Descent, Matcher, QueryData, QueryFilter, Shortcuts};
 use crate::base::bits::{Bits, Level, bit, pop_lowest, run_mask};
 use crate::entity::Entity;
-use crate::storage::{Column, GroupTable, SectorTable, Span};
+use crate::storage::{GroupTable, SectorTable, Span};
 use crate::store::WorldState;
 
 /// The entities that a matcher admits, and where to look for them.
@@ -29,8 +29,10 @@ pub(super) struct Scope<'w> {
     sector: Option<&'w SectorTable>,
     /// The entity indices to keep to, from and below. With those there is no group.
     range: Option<(u64, u64)>,
-    /// The disabled entities, if the query passes them by and there may be some.
+    /// The disabled entities, if the query passes them by.
     hidden: Option<&'w Bits>,
+    /// Whether some of those may be among the rows of the group.
+    pub(super) hides_rows: bool,
 }
 
 /// The part of a loop that one thread runs. A position counts the group's rows, up to a multiple of 64, and then the
@@ -56,18 +58,16 @@ impl Scope<'_> {
         self.range.is_none()
     }
 
-    /// Whether it is certain that no entity is passed by, so that every row of the group matches.
-    #[inline(always)]
-    pub(super) fn hides_none(&self) -> bool {
-        self.hidden.is_none()
-    }
-
     /// The bits of a block's word that are not passed by.
     #[inline(always)]
     fn shown(&self, block: usize, word: u64) -> u64 {
-        let Some(hidden) = self.hidden else { return word };
-        core::hint::cold_path();
-        word & !hidden.word(block)
+        match self.hidden {
+            Some(hidden) if block < hidden.blocks() => {
+                core::hint::cold_path();
+                word & !hidden.word(block)
+            }
+            _ => word,
+        }
     }
 
     /// The positions of all matches.
@@ -85,8 +85,15 @@ impl Scope<'_> {
     }
 }
 
+#[cold]
+#[inline(never)]
+fn may_have_any(set: &Bits) -> bool {
+    set.may_have_any()
+}
+
 /// The bits of those of up to 64 rows whose entities are in a set.
 #[cold]
+#[inline(never)]
 fn rows_in(set: &Bits, owners: &[Entity]) -> u64 {
     owners.iter().enumerate().fold(0, |rows, (row, owner)| rows | u64::from(set.has(owner.slot())) << row)
 }
@@ -112,7 +119,8 @@ fn bits_between(start: u64, end: u64, position: usize) -> u64 {
 
 impl<'w> Scope<'w> {
     #[inline(always)]
-    pub(super) fn new(state: &'w WorldState, Shortcuts { group, searches, sector, hidden }: Shortcuts) -> Self {
+    pub(super) fn new(state: &'w WorldState, disabled: &'w Bits, shortcuts: Shortcuts) -> Self {
+        let Shortcuts { group, searches, sector, hides } = shortcuts;
         let group = group.map(
             #[inline(always)]
             |id| &state.storage.groups()[id],
@@ -121,11 +129,9 @@ impl<'w> Scope<'w> {
             #[inline(always)]
             |id| &state.storage.sectors()[id],
         );
-        let hidden = match hidden {
-            Some(id) => state.storage.columns().get(id).map(Column::present).filter(|it| it.may_have_any()),
-            None => None,
-        };
-        Self { state, group, searches, sector, range: None, hidden }
+        let hides_rows = hides && group.is_some() && disabled.blocks() != 0 && may_have_any(disabled);
+        let hidden = if hides { Some(disabled) } else { None };
+        Self { state, group, searches, sector, range: None, hidden, hides_rows }
     }
 
     pub(super) fn within(self, start: u64, end: u64) -> Self {
@@ -199,7 +205,7 @@ impl<'w, M: Matcher> Spans<'w, M> {
 
     /// The number of entities in the spans that remain, if there is no window.
     pub(super) fn entities(mut self) -> usize {
-        let rows = if self.scope.hides_none() { core::mem::take(&mut self.rows).len() } else { 0 };
+        let rows = if self.scope.hides_rows { 0 } else { core::mem::take(&mut self.rows).len() };
         rows + self.map(|span| span.mask.count_ones() as usize).sum::<usize>()
     }
 
@@ -216,7 +222,7 @@ impl<'w, M: Matcher> Spans<'w, M> {
             let mut span = Span::rows(self.row_block, owners);
             span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
             (self.rows, self.row_block) = (rest, self.row_block + 1);
-            let Some(hidden) = self.scope.hidden else { return Some(span) };
+            let (Some(hidden), true) = (self.scope.hidden, self.scope.hides_rows) else { return Some(span) };
             span.mask &= !rows_in(hidden, owners);
             if span.mask != 0 {
                 return Some(span);

@@ -87,7 +87,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
             unreachable!("a part is not split again")
         };
         let rows = |group| FinishedRows { view: matches.matcher.0, group, spans: usize::MAX, shared };
-        (matches, shared, matches.scope.group.filter(|_| matches.scope.hides_none()).map(rows))
+        (matches, shared, matches.scope.group.filter(|_| !matches.scope.hides_rows).map(rows))
     }
 
     /// The same loop with its constants spelled out again, for code that got it through memory.
@@ -95,7 +95,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     pub(crate) fn restate<W: Declared + HasData<D> + HasFilter<F>>(self, store: &'w Store<W>) -> Self {
         let (Matches { matcher: (_, filter), scope }, data) = (self.matches, <W as HasData<D>>::view(store));
         assert!(core::ptr::eq(scope.state, store.state()) && scope.is_whole());
-        let scope = Scope::new(store.state(), const { Shortcuts::of::<W, D, F>() });
+        let scope = Scope::new(store.state(), store.disabled(), const { Shortcuts::of::<W, D, F>() });
         Self { matches: Matches { matcher: (data, filter), scope }, ..self }
     }
 
@@ -103,7 +103,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     pub(crate) fn run<S: Style>(self, set: impl InstructionSet, mut body: impl Body<D>) {
         let Self { matches: Matches { matcher: (view, _), scope }, window, .. } = self;
         let (mut spans, entities) = (self.matches.spans(window), &scope.state.entities);
-        let skips_rows = (window.is_some() || matches!(S::ROWS, Rows::Apart)) && scope.hides_none();
+        let skips_rows = (window.is_some() || matches!(S::ROWS, Rows::Apart)) && !scope.hides_rows;
         let marking = Marking { skips_rows, ..self.marking };
         // A macro, so that each use has a closure of its own type, and with that its own kernels.
         macro_rules! run_span {

@@ -43,6 +43,13 @@ impl<W: Declared> Store<W> {
         unsafe { self.0.storage.view_at(const { W::CATALOG.layouts().site(W::ID) }) }
     }
 
+    /// The disabled entities.
+    #[inline(always)]
+    pub(crate) fn disabled(&self) -> &crate::base::bits::Bits {
+        // SAFETY: by the invariant, the storage has the layouts of this catalog.
+        unsafe { self.0.storage.view_at(const { W::CATALOG.layouts().site(W::CATALOG.disabled()) }) }.present()
+    }
+
     #[inline(always)]
     pub(crate) fn column<T: Component>(&self) -> ColumnRef<'_, T>
     where

@@ -4,7 +4,6 @@
 #![forbid(unsafe_code)]
 
 use super::Param;
-use super::info::Outcome;
 use crate::store::{CommandBuffer, CommandName, Declared, Store, SystemError};
 use alloc::format;
 use core::convert::Infallible;
@@ -17,23 +16,15 @@ use core::ops::Deref;
     message = "this system cannot return `{Self}`",
     note = "return nothing or `Result<(), E>`, or `bool` from a run condition; pass other values on in an event or a resource"
 )]
-pub trait Returned<const ONCE: bool> {
-    /// What the executor is told. After an error it is the default.
-    type Answer: Outcome + Default;
-    /// What is listed.
-    type Error;
-
-    /// Either of the two.
-    fn into_result(self) -> Result<Self::Answer, Failure<Self::Error>>;
+pub trait Returned<const ONCE: bool, A, E> {
+    /// The answer for the executor, or the error to list.
+    fn into_result(self) -> Result<A, Failure<E>>;
 }
 
 macro_rules! answers {
     ($([$($generics:tt)*] $once:tt $answer:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Returned<$once> for $answer {
-            type Answer = Self;
-            type Error = Infallible;
-
+        impl<$($generics)*> Returned<$once, $answer, Infallible> for $answer {
             #[inline(always)]
             fn into_result(self) -> Result<Self, Failure<Infallible>> {
                 Ok(self)
@@ -41,10 +32,7 @@ macro_rules! answers {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<E, $($generics)*> Returned<$once> for Result<$answer, E> {
-            type Answer = $answer;
-            type Error = E;
-
+        impl<E, $($generics)*> Returned<$once, $answer, E> for Result<$answer, E> {
             #[inline(always)]
             fn into_result(self) -> Result<$answer, Failure<E>> {
                 self.map_err(|error| Failure(ByDebug(error)))

@@ -6,6 +6,7 @@
 use super::Composed;
 use super::forward::forwarded;
 use crate::lints::generated;
+use crate::system::lifetimes::with_lifetime;
 use crate::util::{argument_of, at, last_segment, mentions, tuple, unwrapped};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -16,16 +17,19 @@ pub fn query_data(input: &DeriveInput) -> Result<TokenStream> {
     let composed = Composed::new(input, "query data, such as `&'a T`")?;
     let Composed { scope, ty, allowed, values, fields, .. } = &composed;
     let (ecs, private, name) = (&scope.ecs, &scope.private, generated(&input.ident));
-    let ([alias, world], twin) = (["__Fields", "__W"].map(|it| scope.name(it)), twin_name(&composed));
+    let ([alias, world], twin) = (["__Twin", "__W"].map(|it| scope.name(it)), twin_name(&composed));
     let (item, items): (Lifetime, _) = (parse_quote!('__item), tuple(values));
-    let (all, types) = (composed.with_arguments(&alias, &parse_quote!('static)), composed.outliving());
+    let double = composed.with_arguments(&alias, &parse_quote!('static));
+    let all = quote!(<#double as #private::Composed>::Fields);
 
     let is_twin = fields.iter().any(|field| yields_another_type(&input.generics, &field.ty));
     let (whole, assembled) = if is_twin {
-        (quote!(#twin<#(<#types as #ecs::QueryData>::Item<#item>),*>), composed.construct(&twin, values))
+        (quote!(<#double as #ecs::QueryData>::Item<#item>), composed.construct(&twin, values))
     } else {
-        let fill =
-            |(value, field): (&Ident, &syn::Field)| quote_spanned!(at(&field.ty)=> #private::Fills::fill(#value));
+        let fill = |(value, field): (&Ident, &syn::Field)| {
+            let ty = with_lifetime(&input.generics, &field.ty, "_");
+            quote_spanned!(at(&field.ty)=> #private::Fills::<#ty>::fill(#value))
+        };
         let filled: Vec<_> = values.iter().zip(*fields).map(fill).collect();
         (composed.with_arguments(&name, &item), composed.construct(&name, &filled))
     };
@@ -38,10 +42,13 @@ pub fn query_data(input: &DeriveInput) -> Result<TokenStream> {
         let writes = ["mut", "Mut"].iter().any(|word| mentions(fields, &Ident::new(word, name.span())));
         quote!(#writes)
     };
-    let read_only = quote!(#twin<#(<#types as #ecs::QueryData>::ReadOnly),*>);
+    let read_only = quote!(<#double as #ecs::QueryData>::ReadOnly);
 
-    let (definitions, twin, pattern) =
-        (composed.alias(&alias, &quote!(data)), self::twin(&composed), composed.construct(&quote!(Self), values));
+    let (definitions, twin, pattern) = (
+        composed.alias(&alias, &quote!(data), |types| quote!(#twin<#(#types),*>)),
+        self::twin(&composed),
+        composed.construct(&quote!(Self), values),
+    );
     let implement = |what: TokenStream| composed.implement(&what, ty, &[], &quote!());
     let (is_composed, is_data) = (implement(quote!(#private::Composed)), implement(quote!(#ecs::QueryData)));
     // The binder keeps a bound that does not hold from being an error.

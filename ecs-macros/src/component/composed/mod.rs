@@ -10,7 +10,7 @@ pub use param::system_param;
 use super::Derived;
 use crate::scope::Scope;
 use crate::system::lifetimes::outliving;
-use crate::util::{at, tuple};
+use crate::util::at;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Data, DeriveInput, Error, Fields, GenericParam, Generics, Lifetime, Result, parse_quote};
@@ -56,19 +56,14 @@ impl<'i> Composed<'i> {
         quote!(#name<#(#arguments),*>)
     }
 
-    /// The type of each field, as it is where the struct's lifetime is `'static`.
-    fn outliving(&self) -> Vec<TokenStream> {
-        self.fields.iter().map(|field| outliving(&self.input.generics, &field.ty)).collect()
-    }
-
-    /// An alias for the tuple of the fields' types, which has the struct's parameters. A macro in a type is so expanded
-    /// once. The check of each field comes first, so that one that does not fit gives one error.
-    fn alias(&self, name: &Ident, check: &TokenStream) -> TokenStream {
+    /// An alias with the struct's parameters, for what `join` makes of the fields' types. Unsafe code names those through
+    /// it alone, so a macro in one is expanded once. Each is checked first, so that one that does not fit gives one error.
+    fn alias(&self, name: &Ident, check: &TokenStream, join: impl Fn(&[&syn::Type]) -> TokenStream) -> TokenStream {
         let (private, checked, generics) = (&self.scope.private, self.scope.name("__Checked"), &self.generics);
         let is_generic = generics.params.iter().any(|param| !matches!(param, GenericParam::Lifetime(_)));
-        let concrete = if is_generic { Vec::new() } else { self.outliving() };
-        let checks = concrete.iter().map(|ty| quote_spanned!(at(ty)=> #private::#check::<#ty>();));
-        let types = tuple(&self.fields.iter().map(|field| &field.ty).collect::<Vec<_>>());
+        let concrete = self.fields.iter().filter(|_| !is_generic).map(|field| outliving(generics, &field.ty));
+        let checks = concrete.map(|ty| quote_spanned!(at(&ty)=> #private::#check::<#ty>();));
+        let types = join(&self.fields.iter().map(|field| &field.ty).collect::<Vec<_>>());
         let where_clause = &generics.where_clause;
         quote! {
             type #checked = #private::Checked<{ #(#checks)* true }>;

@@ -30,22 +30,8 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
     let [part_type, needs_type] = [&part, &needs].map(|name| composed.with_arguments(name, &forever));
     let [any_part, any_needs] = [&part, &needs].map(|name| composed.with_arguments(name, own));
 
-    // The two tuples differ only in lifetimes that they name. Both are parameters, so those are the lifetimes of a
-    // handle, or in the data of a query, and none is in a type whose values the world stores.
     let (items, assembled) = (tuple(values), composed.construct(&name, values));
-    let assemble = |call: TokenStream| {
-        quote! {
-            let #a = #call;
-            let #items = unsafe {
-                #core::mem::transmute::<#inner::Item<#item>, <#shorter as #private::Param>::Item<#item>>(#a)
-            };
-            #assembled
-        }
-    };
-    let (for_any, for_one) =
-        (assemble(quote!(#inner::item(&mut #a.0))), assemble(quote!(#inner::item_for(&mut #a.0, #b, #c))));
-
-    let (definitions, bounds) = (composed.alias(&alias, &quote!(param)), &generics.where_clause);
+    let (definitions, bounds) = (composed.alias(&alias, &quote!(param), |types| tuple(types)), &generics.where_clause);
     let is_param = composed.implement(&quote!(#private::Param), ty, &[], &quote!());
     let is_in = composed.implement(
         &quote!(#private::ParamIn<#world>),
@@ -61,6 +47,7 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
         .map(|marker| composed.implement(&marker, ty, &[], &quote!(for<#item> #all: #marker)));
     let (unused, flag) = (quote!(#core::marker::PhantomData<fn() -> #ty>), quote!(#core::primitive::bool));
     let (phantom, span) = (quote!(#core::marker::PhantomData), quote!(#private::SpanEntities));
+    let (parameters, assemble) = (generics.split_for_impl().0, quote!(<#needs_type>::assemble));
     Ok(quote! {
         #allowed
         const _: () = {
@@ -68,6 +55,18 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
             pub struct #held #generics (#inner::Held<#own>, #unused) #bounds;
             pub struct #part #generics (#inner::Part, #unused) #bounds;
             pub struct #needs #generics (#unused) #bounds;
+
+            impl #parameters #any_needs #bounds {
+                // The two tuples differ only in lifetimes that they name. Both are parameters, so those are lifetimes
+                // of a handle or in the data of a query, and none is in a type whose values the world stores.
+                #[inline(always)]
+                fn assemble<#item>(#a: #inner::Item<#item>) -> #item_type {
+                    let #items = unsafe {
+                        #core::mem::transmute::<#inner::Item<#item>, <#shorter as #private::Param>::Item<#item>>(#a)
+                    };
+                    #assembled
+                }
+            }
 
             #[automatically_derived]
             #has_default {
@@ -98,7 +97,7 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
 
                 #[inline(always)]
                 fn item<#item>(#a: &#item mut Self::Held<'_>) -> Self::Item<#item> {
-                    #for_any
+                    #assemble(#inner::item(&mut #a.0))
                 }
 
                 #[inline(always)]
@@ -107,7 +106,7 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
                     #b: &#item #span<#item>,
                     #c: (#ecs::Entity, #core::primitive::usize),
                 ) -> Self::Item<#item> {
-                    #for_one
+                    #assemble(#inner::item_for(&mut #a.0, #b, #c))
                 }
 
                 #[inline(always)]
