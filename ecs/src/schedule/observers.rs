@@ -13,7 +13,7 @@ use crate::store::{
 };
 use crate::system::{ColumnEvent, Entry, HasParam, On, OnColumn, Position, Turn, is_of_column};
 use alloc::boxed::Box;
-use core::any::{TypeId, type_name};
+use core::any::{Any, TypeId, type_name};
 
 /// No stage of a user can have this name.
 const STAGE: &str = "(observers)";
@@ -64,9 +64,12 @@ unsafe impl<W, E: 'static> HasParam<On<'_, E>> for W {
 
     #[inline(always)]
     unsafe fn hold<'w>(_: &mut Fetch<'w, W>, context: *mut ()) -> On<'w, E> {
-        // SAFETY: `check_place` admits this access only in an observer, once and without a `Ctx`. `run` lends it a trigger.
-        let Trigger { event, route } = unsafe { &mut *context.cast::<Trigger<'_>>() };
-        On { event: event.downcast_mut().expect("an observer runs for its own event"), route }
+        // SAFETY: `check_place` admits this access only in an observer, once and without a `Ctx`. `run` lends it a
+        // trigger, whose event it has found to be of the type in `ACCESS`.
+        unsafe {
+            let Trigger { event, route } = &mut *context.cast::<Trigger<'_>>();
+            On { event: &mut *core::ptr::from_mut::<dyn Any>(*event).cast(), route }
+        }
     }
 }
 
@@ -133,6 +136,10 @@ const fn plan<W: Scheduled>() -> &'static Plan {
 fn run<W: Scheduled>(state: &mut WorldState, at: usize, trigger: &mut Trigger<'_>) {
     let (plan, state) = (const { plan::<W>() }, state.typed_mut::<W>().state_mut());
     let step = &plan.steps[at];
+    // In the code of a trigger both types are constants, so this costs nothing.
+    if let Cause::Event(event, _) = W::__OBSERVERS.causes[at] {
+        assert!(event == (*trigger.event).type_id(), "an observer runs for its own event");
+    }
     let Entry::Shared(entry) = step.system.entry else { unreachable!("an observer runs once, and takes no world") };
     let turn = Turn { schedule: plan.id, context: core::ptr::from_mut(trigger).cast(), shared: false };
     {

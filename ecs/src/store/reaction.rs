@@ -7,18 +7,20 @@
 
 use super::{CommandBuffer, Declared, Observers, SkippedCommand, Slot, Store, WorldState};
 use crate::entity::{Error, ObserverNames};
+use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::mem::{replace, take};
+use core::mem::{swap, take};
 use core::ops::Range;
 
 /// A chain with more links counts as endless.
 const MOST_LINKS: usize = 1_000_000;
 /// Of an endless chain, this many of the last links are searched for its observers.
 const SEARCHED_LINKS: usize = 1_000;
-/// No more emptied buffers are kept than this, so that a long chain leaves no memory behind.
+/// No more emptied batches are kept than this, so that a long chain leaves no memory behind.
 const MOST_SPARES: usize = 64;
 
 /// The commands of one run of an observer.
+#[derive(Default)]
 struct Batch {
     commands: CommandBuffer,
     /// The position of the observer.
@@ -29,12 +31,13 @@ struct Batch {
 
 /// It holds no command between the calls of a world, so it is no part of the state.
 #[derive(Default)]
+#[allow(clippy::vec_box, reason = "a batch moves between the lists, and a pointer is quicker to move")]
 pub(crate) struct Reactions {
     /// What the current call or command has caused, in order.
-    fresh: Vec<Batch>,
+    fresh: Vec<Box<Batch>>,
     /// What comes after that, from last to first.
-    waiting: Vec<Batch>,
-    spares: Vec<CommandBuffer>,
+    waiting: Vec<Box<Batch>>,
+    spares: Vec<Box<Batch>>,
     /// The columns in which the current insertion has added a value.
     pub(super) added: Vec<usize>,
     is_applying: bool,
@@ -88,8 +91,10 @@ impl WorldState {
             for slot in slots.clone() {
                 match (&mut *self.schedules[schedule].slots[slot], spawners) {
                     (Slot::Spawner(buffer), true) | (Slot::Commands(buffer), false) if !buffer.is_empty() => {
-                        let commands = replace(buffer, self.reactions.spares.pop().unwrap_or_default());
-                        self.reactions.fresh.push(Batch { commands, source: observer as u16, links: 0 });
+                        let mut batch = self.reactions.spares.pop().unwrap_or_default();
+                        swap(buffer, &mut batch.commands);
+                        batch.source = observer as u16;
+                        self.reactions.fresh.push(batch);
                     }
                     (&mut Slot::Reader { stream, .. }, false) => {
                         self.stream_mut(stream).into_iter().for_each(|it| it.settle());
@@ -111,14 +116,18 @@ impl WorldState {
         loop {
             let Reactions { fresh, waiting, spares, .. } = &mut state.reactions;
             match current.take() {
-                Some(done) if done.commands.is_empty() && spares.len() < MOST_SPARES => spares.push(done.commands),
+                Some(done) if done.commands.is_empty() && spares.len() < MOST_SPARES => spares.push(done),
                 Some(rest) if !rest.commands.is_empty() => waiting.push(rest),
                 _ => {}
             }
-            while let Some(batch) = fresh.pop() {
-                waiting.push(Batch { links: links + 1, ..batch });
+            let mut first = None;
+            while let Some(mut batch) = fresh.pop() {
+                batch.links = links + 1;
+                if let Some(later) = first.replace(batch) {
+                    waiting.push(later);
+                }
             }
-            let Some(batch) = waiting.pop() else { return Ok(()) };
+            let Some(batch) = first.or_else(|| waiting.pop()) else { return Ok(()) };
             let batch = current.insert(batch);
             let system = observers.names[usize::from(batch.source)];
             links = batch.links;
@@ -135,14 +144,19 @@ impl WorldState {
         }
     }
 
-    #[inline]
-    fn stop_applying(&mut self, current: Option<Batch>) {
+    #[inline(always)]
+    fn stop_applying(&mut self, current: Option<Box<Batch>>) {
         self.reactions.is_applying = false;
         if current.is_some() || self.reactions.waiting.capacity() > MOST_SPARES {
-            let Reactions { fresh, waiting, .. } = &mut self.reactions;
-            let batches = current.into_iter().chain(take(fresh)).chain(take(waiting));
-            self.discard_batches(batches);
+            self.discard_all(current);
         }
+    }
+
+    #[cold]
+    fn discard_all(&mut self, current: Option<Box<Batch>>) {
+        let batches =
+            current.into_iter().chain(take(&mut self.reactions.fresh)).chain(take(&mut self.reactions.waiting));
+        self.discard_batches(batches);
     }
 
     /// After a panic: drops the commands that the call has caused, and delivers the events that were sent.
@@ -157,7 +171,7 @@ impl WorldState {
     }
 
     #[cold]
-    fn discard_batches(&mut self, batches: impl Iterator<Item = Batch>) {
+    fn discard_batches(&mut self, batches: impl Iterator<Item = Box<Batch>>) {
         self.reactions.is_discarding = true;
         let mut state = scopeguard::guard(self, |state| state.reactions.is_discarding = false);
         batches.for_each(|mut batch| batch.commands.apply(&mut state, ""));
