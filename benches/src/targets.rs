@@ -11,6 +11,7 @@ use crate::workload::delta::{
 use crate::workload::iteration::{
     CHURNED, FRAGMENTED, MATCHING_10, MATCHING_50, MATCHING_95, TRACKED_1M, TRACKED_10K, WIDE,
 };
+use crate::workload::observers::{OBSERVED_ADD_REMOVE, TRIGGER, TRIGGER_CHAIN};
 use crate::workload::particles::PARTICLES;
 use crate::workload::played::{ASSEMBLED, CHAIN, FOR_LOOP, LADEN, LADEN_HEAP, STEERING, SURVIVORS, TAGGED};
 use crate::workload::relations::{DESPAWN_TARGETS, HUNT};
@@ -118,6 +119,10 @@ pub const SPEED: &[Target] = &[
     row(ADD_REMOVE_BODIES, BEST, Faster(2.5)).ours(IN_BATCHES),
     row(GET_ONE.name, BEST, Faster(1.1)),
     row(PARTICLES, BEVY, Faster(3.0)),
+    // Observers
+    row(TRIGGER, BEVY, Faster(3.0)),
+    row(TRIGGER_CHAIN, BEVY, Shown),
+    row(OBSERVED_ADD_REMOVE, BEVY, Shown),
     // Schedules and threads
     row(TRIVIAL, BEVY, Faster(5.0)),
     row(TRIVIAL, DEFAULT, Within(1.2)).ours(TWO_THREADS),

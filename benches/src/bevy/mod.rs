@@ -3,6 +3,7 @@
 mod battle;
 mod delta;
 mod iteration;
+mod observers;
 mod particles;
 mod played;
 mod relations;
@@ -29,6 +30,7 @@ pub fn cases(suite: &mut Suite) {
     states::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    observers::cases(suite);
 }
 
 fn single_threaded() -> Schedule {

@@ -5,6 +5,7 @@ mod battle;
 mod delta;
 mod detectors;
 mod iteration;
+mod observers;
 mod particles;
 mod played;
 mod relations;
@@ -33,6 +34,7 @@ pub fn cases(suite: &mut Suite) {
     states::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    observers::cases(suite);
     snapshot::cases(suite);
 }
 

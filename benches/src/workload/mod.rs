@@ -12,6 +12,7 @@ pub mod battle;
 pub(crate) mod components;
 pub mod delta;
 pub mod iteration;
+pub mod observers;
 pub mod particles;
 pub mod played;
 pub mod relations;
