@@ -92,7 +92,7 @@ impl<W: Declared> Store<W> {
     pub(super) fn put<B: Bundle<W>, const OVERWRITES: bool>(&mut self, entity: Entity, bundle: B) {
         let added = self.put_values::<B, OVERWRITES>(entity, bundle);
         if const { BundleInfo::of::<W, B>().has_followers } {
-            self.state_mut().follow_additions(entity, BundleInfo::of::<W, B>().ids(), added, Self::IS_OBSERVED);
+            self.state_mut().follow_additions(entity, BundleInfo::of::<W, B>().ids(), added, Self::SEQUELS);
         }
     }
 

@@ -43,6 +43,7 @@ pub use module::{Alias, Aliased, Module, Nth, confirm};
 pub use observer::{Cause, Observers};
 pub(crate) use observer::{Route, Trigger, Watcher};
 pub(crate) use reaction::Reacting;
+pub(crate) use required::Sequels;
 pub use required::{Given, Requirement};
 pub use resource::{Res, ResMut};
 pub(crate) use resource::{ResourceCell, pointer_like};

@@ -133,12 +133,7 @@ impl<W: Declared> Store<W> {
         let (call, mut trigger) = (Reacting(self), Trigger::new(&mut event, entity.unwrap_or(Entity::NOWHERE)));
         let (state, id) = (call.0.state_mut(), TypeId::of::<E>());
         loop {
-            repeat!(word in 0, W::__OBSERVERS.causes.len().div_ceil(64) => {
-                let observes = |it: &Cause| matches!(*it, Cause::Event(event, _) if event == id);
-                for bit in ones(passing(&W::__OBSERVERS.causes[word * 64..], observes)) {
-                    (W::__OBSERVERS.run)(state, word * 64 + bit, &mut trigger);
-                }
-            });
+            Self::observe_event(state, id, &mut trigger);
             let climb = Self::climb(id).filter(|_| entity.is_some() && !trigger.route.is_stopped);
             match climb.and_then(|climb| (climb.parent)(state, trigger.route.entity)) {
                 Some(parent) => trigger.route.entity = parent,
@@ -148,8 +143,39 @@ impl<W: Declared> Store<W> {
     }
 
     #[inline(always)]
+    fn observe_event(state: &mut WorldState, event: TypeId, trigger: &mut Trigger<'_>) {
+        let observes = |it: &Cause| matches!(*it, Cause::Event(observed, _) if observed == event);
+        macro_rules! word {
+            ($word:expr) => {
+                for bit in ones(passing(&W::__OBSERVERS.causes[$word * 64..], observes)) {
+                    (W::__OBSERVERS.run)(state, $word * 64 + bit, trigger);
+                }
+            };
+        }
+        // The optimizer would not unroll a loop over the words, and so not compare the types.
+        macro_rules! words {
+            ($($word:literal)*) => { $(if const { Self::OBSERVER_WORDS > $word } { word!($word) })* };
+        }
+        words!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        if const { Self::OBSERVER_WORDS > 16 } {
+            repeat!(at in 16, Self::OBSERVER_WORDS => { word!(at) });
+        }
+    }
+
+    const OBSERVER_WORDS: usize = W::__OBSERVERS.causes.len().div_ceil(64);
+
+    /// The listed events from the first that climbs to the last.
+    const CLIMBERS: &'static [EventInfo] = {
+        let mut events = W::CATALOG.events;
+        while let [EventInfo { climb: None, .. }, rest @ ..] | [rest @ .., EventInfo { climb: None, .. }] = events {
+            events = rest;
+        }
+        events
+    };
+
+    #[inline(always)]
     fn climb(event: TypeId) -> Option<&'static Climb> {
-        let events = W::CATALOG.events;
+        let events = Self::CLIMBERS;
         repeat!(word in 0, events.len().div_ceil(64) => {
             let found = passing(&events[word * 64..], |it| it.climb.is_some_and(|climb| climb.event == event));
             if let Some(bit) = ones(found).next() {

@@ -2,8 +2,9 @@
 
 #![forbid(unsafe_code)]
 
-use super::{Bundle, Has, WorldState};
+use super::{Bundle, Declared, Has, Store, WorldState};
 use crate::base::bits::ones;
+use crate::base::message::repeat;
 use crate::component::Component;
 use crate::entity::Entity;
 use alloc::vec::Vec;
@@ -57,50 +58,73 @@ impl Requirement {
     }
 }
 
+/// Which of the rarer things can follow an addition in a world.
+#[derive(Clone, Copy)]
+pub(crate) struct Sequels {
+    given_values: bool,
+    observers: bool,
+}
+
+impl<W: Declared> Store<W> {
+    pub(crate) const SEQUELS: Sequels = {
+        let (behaviours, mut given_values) = (W::CATALOG.behaviours, false);
+        repeat!(id in 0, behaviours.len() => {
+            repeat!(at in 0, behaviours[id].required.len() => {
+                given_values |= matches!(behaviours[id].required[at].value, Value::Given(_));
+            });
+        });
+        Sequels { given_values, observers: !W::__OBSERVERS.additions.is_empty() }
+    };
+}
+
 impl WorldState {
     /// [`WorldState::follow_additions`] for any number of components, all of which were added.
-    #[inline]
-    pub(crate) fn follow_all(&mut self, entity: Entity, ids: &[usize], is_observed: bool) {
+    pub(crate) fn follow_all(&mut self, entity: Entity, ids: &[usize], sequels: Sequels) {
         for ids in ids.chunks(64) {
-            self.follow_additions(entity, ids, u64::MAX >> (64 - ids.len()), is_observed);
+            self.follow_additions(entity, ids, u64::MAX >> (64 - ids.len()), sequels);
         }
     }
 
-    /// Inserts what the added components require, and then runs their hooks. `added` has a bit for each position in
-    /// `ids`. If the world `is_observed`, it notes them for its observers.
-    pub(super) fn follow_additions(&mut self, entity: Entity, ids: &[usize], added: u64, is_observed: bool) {
+    /// Inserts what the added components require, runs their hooks, and notes them for the observers. `added` has a bit
+    /// for each position in `ids`.
+    pub(super) fn follow_additions(&mut self, entity: Entity, ids: &[usize], added: u64, sequels: Sequels) {
+        if sequels.given_values {
+            self.give_values(entity, ids, added, sequels);
+        }
         let behaviours = self.catalog.behaviours;
         let added = ones(added).map(|position| ids[position]);
-        let required = added.clone().flat_map(|id| behaviours[id].required);
-        let lacks = |state: &Self, id| !state.storage.view(id).present().has(entity.slot());
-        // Given values go in first, so that they win over what the other requirements require in turn.
-        let mut given = Vec::new();
-        for Requirement { id, value } in required.clone() {
-            if let Value::Given(value) = value
-                && lacks(self, *id)
-            {
-                value.store(self, entity);
-                if behaviours[*id].has_followers() {
-                    given.push(*id);
-                } else if is_observed {
-                    self.reactions.added.push(*id);
-                }
-            }
-        }
-        self.follow_all(entity, &given, is_observed);
-        for Requirement { id, value } in required {
+        for Requirement { id, value } in added.clone().flat_map(|id| behaviours[id].required) {
             if let Value::Default(insert) = value
-                && lacks(self, *id)
+                && !self.storage.view(*id).present().has(entity.slot())
             {
                 insert(self, entity);
             }
         }
         for id in added {
             behaviours[id].hooks.inspect(|hooks| hooks.added(self, id, entity));
-            if is_observed {
+            if sequels.observers {
                 self.reactions.added.push(id);
             }
         }
+    }
+
+    /// Given values go in first, so that they win over what the other requirements require in turn.
+    #[inline(never)]
+    fn give_values(&mut self, entity: Entity, ids: &[usize], added: u64, sequels: Sequels) {
+        let (behaviours, mut given) = (self.catalog.behaviours, Vec::new());
+        for &Requirement { id, ref value } in ones(added).flat_map(|position| behaviours[ids[position]].required) {
+            if let Value::Given(value) = value
+                && !self.storage.view(id).present().has(entity.slot())
+            {
+                value.store(self, entity);
+                if behaviours[id].has_followers() {
+                    given.push(id);
+                } else if sequels.observers {
+                    self.reactions.added.push(id);
+                }
+            }
+        }
+        self.follow_all(entity, &given, sequels);
     }
 }
 

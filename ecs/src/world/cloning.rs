@@ -6,8 +6,8 @@ use crate::base::cell::Erasable;
 use crate::component::{Component, Storable};
 use crate::entity::{Entity, Error};
 use crate::relation::{Relation, Relations};
-use crate::store::WorldState;
 use crate::store::{Bundle, BundleInfo, CommandName, Declared, Locals, Reacting, Store, Visit, Visitor};
+use crate::store::{Sequels, WorldState};
 use crate::system::{Commands, Spawner};
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -106,10 +106,10 @@ impl WorldState {
     }
 
     /// Treats all components of a living entity as added.
-    fn follow_all_of(&mut self, entity: Entity, is_observed: bool) {
+    fn follow_all_of(&mut self, entity: Entity, sequels: Sequels) {
         let has = |&id: &usize| self.storage.view(id).present().has(entity.slot());
         let ids: Vec<_> = (0..self.catalog.components.len()).filter(has).collect();
-        self.follow_all(entity, &ids, is_observed);
+        self.follow_all(entity, &ids, sequels);
     }
 }
 
@@ -130,7 +130,7 @@ impl<W: CloneEntities> Store<W> {
         W::__visit_entity_data(&mut Cloner { state: store.state_mut(), pairs });
         let call = Reacting(scopeguard::ScopeGuard::into_inner(store));
         for &(_, copy) in pairs {
-            call.0.state_mut().follow_all_of(copy, Self::IS_OBSERVED);
+            call.0.state_mut().follow_all_of(copy, Self::SEQUELS);
             call.0.state_mut().observe_additions(W::__OBSERVERS, copy);
         }
         _ = call.finish();
