@@ -2,18 +2,22 @@
 
 #![forbid(unsafe_code)]
 
+pub use crate::base::width::InstructionSet;
 pub use crate::base::width::{Loops, compiled_for};
 pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
-pub use crate::query::{HasData, HasFilter};
+pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Writes};
 pub use crate::schedule::{Branch, InState, Pattern, Request, Side, StageKind, StagesOf, Test, Transition};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
 pub use crate::schedule::{check_transitions, explain};
 pub use crate::storage::LayoutInfo;
+pub use crate::storage::{ColumnView, Span, SpanEntities};
+pub use crate::store::DisabledMark;
 pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
 };
 pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requirement, Sink, Store, confirm};
 pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use crate::system::{Beside, Failures, HasBeside, ParamIn, Repeatable, Returned, Shareable};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
 pub use crate::{schedule::NeverLent, schedule::ObserverTable, schedule::count_observers};
 pub use crate::{store::Alias, store::Aliased, store::Given, store::Observers, system::OnColumn, world::EntityData};
@@ -98,6 +102,9 @@ pub const fn filter<F: crate::QueryFilter>() {}
 
 /// Compiles if a system can take `P`.
 pub const fn param<P: Param>() {}
+
+/// Compiles if an exclusive system can take `X` beside the world.
+pub const fn beside<X: Beside>() {}
 
 /// Compiles if a per-entity system can take `P`.
 pub const fn repeatable<P: crate::system::Repeatable>() {}

@@ -64,6 +64,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
         generator.refuse(&generator.list(List::Indexes)),
     ];
     let mut parts = declaration.visited(ecs);
+    parts.push(quote!(#private::DisabledMark));
     parts.extend(declaration.modules(scope).into_iter().map(|module| module.list));
     parts.extend(additions.iter().flat_map(|it| it.visited.iter().cloned()));
     let added = additions.iter().map(|it| &it.items);
@@ -232,7 +233,7 @@ impl Generator<'_> {
                 let is_external = *flag && list == List::Events;
                 output.extend(is_external.then(|| quote!(unsafe impl #ecs::HasExternal<#ty> for #world {})));
                 if list == List::Relations {
-                    let marker = lists[List::Components as usize].len() + 2 * id;
+                    let marker = lists[List::Components as usize].len() + 1 + 2 * id;
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Outgoing<#ty>), marker));
                     output.extend(self.id(&quote!(Has), &quote!(#ecs::Incoming<#ty>), marker + 1));
                 }
@@ -257,8 +258,9 @@ impl Generator<'_> {
             lists.each_ref().map(|list| list.iter().map(|listed| &listed.info).collect::<Vec<_>>());
         let markers =
             (0..relations.len()).map(|id| quote!(#all_relations[#id].markers[0], #all_relations[#id].markers[1]));
-        let columns = components.len() + 2 * relations.len();
-        let components = self.overridden(List::Components, quote!([#(#components,)* #(#markers),*]));
+        let columns = components.len() + 1 + 2 * relations.len();
+        let components = self
+            .overridden(List::Components, quote!([#(#components,)* #private::ComponentEntry::DISABLED, #(#markers),*]));
         let [resources, events, relations] =
             [(List::Resources, resources), (List::Events, events), (List::Relations, relations)]
                 .map(|(list, infos)| self.overridden(list, quote!([#(#infos),*])));
