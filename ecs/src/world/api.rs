@@ -142,7 +142,7 @@ pub trait World: Declared {
     /// original's, or besides them.
     ///
     /// Each copy gets the edges that start at its original. Those that end within the subtree lead to the copies, but an
-    /// `Entity` in a component is not changed. Hooks and observers run when all is in place.
+    /// `Entity` in a component is not changed. No copy is disabled. Hooks and observers run when all is in place.
     ///
     /// ```
     /// # use ecs::prelude::*; #[derive(Component, Clone)] struct Position(f32); #[derive(Component, Clone)] struct Gun;

@@ -225,3 +225,43 @@ fn more_observers_than_a_word_has_bits_run_in_order() {
     crowd.trigger(Dawn).unwrap();
     assert!(take_log::<usize>(&mut crowd).into_iter().eq(0..66));
 }
+
+#[test]
+fn an_observer_can_be_skipped_fail_and_have_a_derived_parameter() {
+    #[derive(ecs::SystemParam)]
+    struct Blow<'a> {
+        hit: On<'a, Hit>,
+        armor: ecs::Single<'a, &'a Armor>,
+    }
+    #[system]
+    fn absorb(blow: Blow) -> Result<(), String> {
+        if blow.hit.0 > blow.armor.0 { Err(format!("{} is too much", blow.hit.0)) } else { Ok(()) }
+    }
+    world! { struct Duel { components: [Armor], observers: [absorb] } }
+
+    let mut duel = Duel::default();
+    duel.trigger(Hit(9)).unwrap();
+    duel.spawn(Armor(2));
+    [1, 3].into_iter().for_each(|force| duel.trigger(Hit(force)).unwrap());
+    assert!(duel.system_errors().iter().map(ToString::to_string).eq(["`absorb` failed: 3 is too much"]));
+}
+
+#[test]
+fn a_disabled_entity_is_observed() {
+    #[system]
+    fn bury(
+        old: On<Removing<Armor>>,
+        seen: Query<&Armor>,
+        all: Query<&Armor, ecs::IncludeDisabled>,
+        mut log: ResMut<Log<bool>>,
+    ) {
+        log.0.extend([seen.get(old.entity()).is_some(), all.get(old.entity()).is_some()]);
+    }
+    world! { struct Yard { components: [Armor], resources: [Log<bool>], observers: [bury] } }
+
+    let mut yard = Yard::default();
+    let sleeper = yard.spawn(Armor(1));
+    yard.disable(sleeper).unwrap();
+    yard.despawn(sleeper).unwrap();
+    assert_eq!(take_log::<bool>(&mut yard), [false, true]);
+}

@@ -145,3 +145,12 @@ fn a_panic_in_clone_leaves_no_copy() {
     assert_eq!(panic_of(|| _ = scene.spawn_clone(root, ())), "there is only one");
     assert_eq!((scene.len(), scene.query::<&Name>().count(), scene.resource::<Vec<(u32, usize)>>().len()), (2, 2, 1));
 }
+
+#[test]
+fn the_copy_of_a_disabled_prefab_is_enabled() {
+    let mut scene = Scene::default();
+    let prefab = scene.spawn(Name("tower".into()));
+    scene.disable(prefab).unwrap();
+    let copy = scene.spawn_clone(prefab, ()).unwrap();
+    assert!(scene.query_filtered::<Entity, With<Name>>().iter().eq([copy]));
+}
