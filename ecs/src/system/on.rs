@@ -91,33 +91,26 @@ impl<E> DerefMut for On<'_, E> {
 /// ```
 pub struct Removing<T>(PhantomData<fn() -> T>);
 
-impl<E: 'static> Param for On<'_, E> {
-    type Item<'a> = On<'a, E>;
-    type Held<'w> = On<'w, E>;
-    type Needs = ();
-    type Part = ();
-
-    #[inline(always)]
-    fn item<'a>(held: &'a mut Self::Held<'_>) -> On<'a, E> {
-        On { event: held.event, route: held.route }
-    }
-}
-
 /// Stands for an `On<Added<T>>` or an `On<Removing<T>>`. No trait can tell those from the `On` of any other type, so
 /// `#[system]` goes by their spelling.
 pub struct OnColumn<P>(PhantomData<P>);
 
-impl<E: 'static> Param for OnColumn<On<'_, E>> {
-    type Item<'a> = On<'a, E>;
-    type Held<'w> = On<'w, E>;
-    type Needs = ();
-    type Part = ();
+macro_rules! param {
+    ($($param:ty),*) => {$(
+        impl<E: 'static> Param for $param {
+            type Item<'a> = On<'a, E>;
+            type Held<'w> = On<'w, E>;
+            type Needs = ();
+            type Part = ();
 
-    #[inline(always)]
-    fn item<'a>(held: &'a mut Self::Held<'_>) -> On<'a, E> {
-        On::item(held)
-    }
+            #[inline(always)]
+            fn item<'a>(held: &'a mut Self::Held<'_>) -> On<'a, E> {
+                On { event: held.event, route: held.route }
+            }
+        }
+    )*};
 }
+param!(On<'_, E>, OnColumn<On<'_, E>>);
 
 /// What an observer can watch in a column.
 #[diagnostic::on_unimplemented(
