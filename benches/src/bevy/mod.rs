@@ -3,6 +3,7 @@
 mod battle;
 mod delta;
 mod iteration;
+mod observers;
 mod pairs;
 mod particles;
 mod played;
@@ -31,6 +32,7 @@ pub fn cases(suite: &mut Suite) {
     pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    observers::cases(suite);
 }
 
 fn single_threaded() -> Schedule {

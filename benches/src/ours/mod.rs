@@ -5,6 +5,7 @@ mod battle;
 mod delta;
 mod detectors;
 mod iteration;
+mod observers;
 mod pairs;
 mod particles;
 mod played;
@@ -35,6 +36,7 @@ pub fn cases(suite: &mut Suite) {
     pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    observers::cases(suite);
     snapshot::cases(suite);
 }
 

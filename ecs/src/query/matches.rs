@@ -59,7 +59,7 @@ impl Scope<'_> {
     }
 
     /// The bits of a block's word that are not passed by.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn shown(&self, block: usize, word: u64) -> u64 {
         match self.hidden {
             Some(hidden) if block < hidden.blocks() => {
@@ -118,7 +118,7 @@ fn bits_between(start: u64, end: u64, position: usize) -> u64 {
 }
 
 impl<'w> Scope<'w> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(state: &'w WorldState, disabled: &'w Bits, shortcuts: Shortcuts) -> Self {
         let Shortcuts { group, searches, sector, hides } = shortcuts;
         let group = group.map(

@@ -113,7 +113,8 @@ unsafe fn start<W, R: Recipe<W>>(set: impl InstructionSet, state: &WorldState, t
     unsafe {
         let slots = turn.slots(state, at.first_slot, len);
         // It has then consumed nothing, as under a condition that does not hold.
-        if let Some(is_ready) = R::READINESS
+        if const { R::READINESS.is_some() }
+            && let Some(is_ready) = R::READINESS
             && !is_ready(state, slots, turn.shared)
         {
             return false;
@@ -298,7 +299,8 @@ impl SystemInfo {
                         at.first_slot,
                         const { <Each<N, D, F, P, B, 0> as Recipe<W>>::ACCESS.slots().0 },
                     );
-                    if let Some(is_ready) = const { readiness::<W, P>() }
+                    if const { P::SKIPS }
+                        && let Some(is_ready) = const { readiness::<W, P>() }
                         && !is_ready(state, slots, turn.shared)
                     {
                         return link(earlier);
