@@ -6,6 +6,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../docs/guide.md")]
     mod guide {}
+    #[doc = include_str!("../../docs/queries.md")]
+    mod queries {}
     #[doc = include_str!("../../docs/glossary.md")]
     mod glossary {}
     #[doc = include_str!("../../docs/change-detection.md")]

@@ -3,6 +3,8 @@
 mod battle;
 mod delta;
 mod iteration;
+mod observers;
+mod pairs;
 mod particles;
 mod played;
 mod relations;
@@ -28,9 +30,11 @@ pub fn cases(suite: &mut Suite) {
     structure::cases(suite);
     schedule::cases(suite);
     states::cases(suite);
+    pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
     rollback::cases(suite);
+    observers::cases(suite);
 }
 
 fn single_threaded() -> Schedule {

@@ -13,6 +13,8 @@ pub(crate) mod components;
 pub mod delta;
 pub mod index;
 pub mod iteration;
+pub mod observers;
+pub mod pairs;
 pub mod particles;
 pub mod played;
 pub mod relations;

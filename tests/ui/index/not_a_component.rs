@@ -1,6 +1,5 @@
-// error: is neither a component nor a tracked field
-use ecs::prelude::*;
-
-world! { struct Game { resources: [u32], indexes: [u32] } }
+// error: `u32` is neither a component nor a tracked field
+#[ecs::system]
+fn crowd(_cells: ecs::Index<u32>) {}
 
 fn main() {}
