@@ -89,3 +89,14 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
         }
     }
 }
+
+/// Asks for the cache line at an address, which need not be valid.
+#[cfg(feature = "serde")]
+#[inline(always)]
+pub(crate) fn prefetch<T>(_address: *const T) {
+    // SAFETY: every x86-64 has the instruction, which accesses no memory.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}

@@ -152,6 +152,10 @@ impl Stale {
         self.0.iter().copied().enumerate().filter(|&(_, blocks)| blocks != 0)
     }
 
+    pub(crate) fn page(&self, page: usize) -> u64 {
+        self.0.get(page).copied().unwrap_or(0)
+    }
+
     /// Those below `end`, ascending.
     pub(crate) fn blocks(&self, end: usize) -> impl Iterator<Item = usize> {
         let all = self.pages().flat_map(|(page, blocks)| ones(blocks).map(move |bit| page * 64 + bit));

@@ -163,6 +163,15 @@ impl<'w> ColumnView<'w> {
         self.column.blocks.prefetch(block);
     }
 
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn prefetch_value(self, index: usize) {
+        if self.present().has(index) {
+            // SAFETY: the value is present, and the size is that of its type.
+            crate::base::buffer::prefetch(unsafe { self.locate(index, self.column.info.value.size()) });
+        }
+    }
+
     /// Version and stamp of a part of the value at `index`, if the column keeps either.
     #[inline]
     pub(crate) fn history(self, index: usize, part: usize) -> Option<(u64, u64)> {

@@ -132,6 +132,7 @@ impl Storage {
             unsafe { clone_run::<T>(source.packed.start().cast(), self.columns[id].packed.start().cast(), rows) };
         }
         for (page, blocks) in stale.pages() {
+            prefetch_few([source, &self.columns[id]], page + 1, stale.page(page + 1));
             let mut blocks = blocks & source.present.level(Level::Middle, page);
             while blocks != 0 {
                 let (block, column) = (page * 64 + lowest(blocks), &mut self.columns[id]);
@@ -180,6 +181,13 @@ impl Storage {
                 }
             }
         }
+    }
+}
+
+/// Asks for the memory of some blocks of a page, unless they are so many that the processor will guess them.
+fn prefetch_few(columns: [&Column; 2], page: usize, blocks: u64) {
+    if blocks.count_ones() <= 16 {
+        ones(blocks).for_each(|bit| columns.iter().for_each(|column| column.blocks.prefetch(page * 64 + bit)));
     }
 }
 

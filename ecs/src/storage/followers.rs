@@ -6,7 +6,7 @@
 #![allow(unsafe_code)]
 
 use super::{ColumnView, Storage};
-use crate::base::bits::{Marks, ones};
+use crate::base::bits::Marks;
 use crate::base::cell::{BacklogCell, Erased};
 use crate::base::epochs::Dated;
 use crate::change::{Derived, Follower, IndexTable};
@@ -131,12 +131,8 @@ impl Storage {
                 if changed.is_none() {
                     table.clear();
                 }
-                for (block, word) in changed.map_or(column.view().present(), Marks::summarized).words() {
-                    for index in ones(word).map(|bit| block * 64 + bit) {
-                        let set = column.lend(index, |it| T::__lend(it, |value| table.set(index, value)));
-                        set.unwrap_or_else(|| table.remove(index));
-                    }
-                }
+                let indices = changed.map_or(column.view().present(), Marks::summarized).indices();
+                table.update(indices, |index, look| _ = column.lend(index, |it| T::__lend(it, look)));
             });
         };
         // SAFETY: the column is settled, and gets no new mark while an index of it is in use, since that counts as a

@@ -104,9 +104,9 @@ fn a_checksum_of_a_copy_type_reads_little_more_than_what_was_written() {
         assert_eq!(game.checksum(), game.clone().checksum());
         read
     };
-    // A piece has 640 of these values, and a chunk 64.
+    // A piece has 640 of these values. The first scattered writes make it keep more.
     assert_eq!(after(1, 1000), 2 * 640);
-    assert_eq!([after(1000, 200), after(1000, 200)], [MANY as usize, 200 * 64]);
+    assert_eq!([after(1000, 200), after(1000, 200)], [MANY as usize, 200]);
 }
 
 #[test]

@@ -88,6 +88,17 @@ impl Holders {
         list.iter().chain(parts.iter().flat_map(|part| &part.list)).copied()
     }
 
+    /// Reads from the memory that adding or removing an index would need first.
+    #[inline]
+    pub(super) fn peek(&self, index: u32) -> u32 {
+        let list = match self {
+            Self::One(only) => return *only,
+            Self::Few(list) => list,
+            Self::Many(parts) => &parts[part_for(parts, index)].list,
+        };
+        list[0] ^ list[list.len() / 2] ^ list[list.len() - 1]
+    }
+
     pub(super) fn bytes(&self) -> usize {
         match self {
             Self::One(_) => 0,

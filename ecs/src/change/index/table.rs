@@ -11,6 +11,16 @@ use core::ops::{Bound, RangeBounds};
 
 const NO_BUCKET: u32 = u32::MAX;
 
+const BATCH: usize = 32;
+
+/// An entity index with the bucket that it is in, and the one that its value had when the batch began.
+#[derive(Clone, Copy)]
+struct Move {
+    index: u32,
+    from: u32,
+    to: u32,
+}
+
 pub(super) struct Bucket<K> {
     pub(super) value: K,
     /// At least one.
@@ -66,17 +76,58 @@ impl<K> IndexTable<K> {
         self.buckets.clear();
     }
 
-    /// Notes the value that an entity index has now. After a panic in the value's code, only `clear` may follow.
+    /// Catches up with some entity indices. `lend` shows its second argument the value at one, if there is any.
+    /// After a panic in the values' code, only `clear` may follow.
+    ///
+    /// Each step is taken for a whole batch, so that the cache misses of its members overlap.
     #[inline]
-    pub(crate) fn set(&mut self, index: usize, value: &K) {
+    pub(crate) fn update(
+        &mut self,
+        mut indices: impl Iterator<Item = usize>,
+        lend: impl Fn(usize, &mut dyn FnMut(&K)),
+    ) {
+        let mut room = [Move { index: 0, from: NO_BUCKET, to: NO_BUCKET }; BATCH];
+        loop {
+            let len = room.iter_mut().zip(&mut indices).map(|(it, index)| it.index = index as u32).count();
+            if len == 0 {
+                return;
+            }
+            let batch = &mut room[..len];
+            batch.iter_mut().for_each(|it| it.from = *self.bucket_of.get(it.index as usize).unwrap_or(&NO_BUCKET));
+            self.fetch(batch, |it| it.from);
+            for it in &mut *batch {
+                it.to = NO_BUCKET;
+                lend(it.index as usize, &mut |value| it.to = self.find(value, it.from).unwrap_or(NO_BUCKET));
+            }
+            self.fetch(batch, |it| it.to);
+            for it in batch.iter().filter(|it| it.from != it.to || it.from == NO_BUCKET) {
+                self.remove(it.index as usize);
+                lend(it.index as usize, &mut |value| self.insert(it.index as usize, value, it.to));
+            }
+        }
+    }
+
+    /// Brings one bucket of each move into the cache.
+    #[inline]
+    fn fetch(&self, batch: &[Move], bucket: impl Fn(&Move) -> u32) {
+        let buckets = batch.iter().filter_map(|it| Some((self.bucket(bucket(it))?, it.index)));
+        let lengths = buckets.clone().fold(0, |bits, (bucket, _)| bits ^ bucket.len);
+        core::hint::black_box(buckets.fold(lengths, |bits, (bucket, index)| bits ^ bucket.holders.peek(index)));
+    }
+
+    /// The bucket of a value, which may well be `guess`.
+    #[inline]
+    fn find(&self, value: &K, guess: u32) -> Option<u32> {
+        let is_right = self.bucket(guess).is_some_and(|it| (self.are_equal)(&it.value, value));
+        if is_right { Some(guess) } else { self.directory.find(&self.buckets, value) }
+    }
+
+    /// Gives a value to an entity index that has none.
+    fn insert(&mut self, index: usize, value: &K, guess: u32) {
         if index >= self.bucket_of.len() {
             self.bucket_of.resize((index / 64 + 1) * 64, NO_BUCKET);
         }
-        if self.bucket(self.bucket_of[index]).is_some_and(|old| (self.are_equal)(&old.value, value)) {
-            return;
-        }
-        self.remove(index);
-        let found = self.directory.find(&self.buckets, value);
+        let found = self.find(value, guess);
         self.bucket_of[index] = match found.and_then(|at| Some((at, self.buckets[at as usize].as_mut()?))) {
             Some((at, bucket)) => {
                 bucket.holders.insert(index as u32);
@@ -97,9 +148,7 @@ impl<K> IndexTable<K> {
         at
     }
 
-    /// Notes that an entity index has no value.
-    #[inline]
-    pub(crate) fn remove(&mut self, index: usize) {
+    fn remove(&mut self, index: usize) {
         let at = self.bucket_of.get_mut(index).map_or(NO_BUCKET, |at| core::mem::replace(at, NO_BUCKET));
         let Some(place) = self.buckets.get_mut(at as usize) else { return };
         if let Some(emptied) = place.take_if(|bucket| bucket.len == 1) {

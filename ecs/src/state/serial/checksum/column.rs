@@ -3,7 +3,7 @@
 //! Pieces are cut by byte, so a block that gets more or fewer bytes changes all pieces after it, until other blocks
 //! make up for that.
 
-use super::hashes::Hashes;
+use super::hashes::{Detail, Hashes};
 use super::kernel::Source;
 use super::output::Output;
 use crate::base::bits::{Marks, lowest, run_mask};
@@ -14,9 +14,9 @@ use alloc::vec::Vec;
 use core::mem::{replace, take};
 use core::ops::Range;
 
-/// From this many separate changes on, it pays to keep the summands of pieces.
+/// From this many separate changes on, it pays to keep the [`Detail`] of pieces.
 const SCATTERED: usize = 16;
-/// For how many passes over all values in a row they are kept nonetheless.
+/// For how many passes over all values in a row it is kept nonetheless.
 const PATIENCE: u8 = 2;
 /// How many changes ahead the memory is asked for.
 const LOOKAHEAD: usize = 4;
@@ -40,7 +40,7 @@ struct Known {
     is_volatile: bool,
     hashes: Hashes,
     passes_in_a_row: u8,
-    /// The bytes that may differ, each with a block that is not before their start.
+    /// The bytes that may differ, each with the first entity index that was marked in them.
     changes: Vec<(Range<usize>, usize)>,
 }
 
@@ -95,7 +95,7 @@ impl Known {
 
     fn start_over(&mut self, out: &mut Output, source: &Source<'_>) {
         self.passes_in_a_row = self.passes_in_a_row.saturating_add(1);
-        self.hashes.summands.take_if(|_| self.passes_in_a_row > PATIENCE);
+        self.hashes.detail.take_if(|_| self.passes_in_a_row > PATIENCE);
         self.hash_set(out, source);
         source.view.present().copy_words(&mut self.present);
         self.ends.resize(self.present.len(), 0);
@@ -110,15 +110,18 @@ impl Known {
     fn patch(&mut self, out: &mut Output, source: &Source<'_>, changed: &Marks) -> bool {
         (self.passes_in_a_row, out.shape) = (0, Shape::default());
         let len = self.find_changes(out, source, changed);
-        if self.changes.len() >= SCATTERED && self.hashes.summands.is_none() {
-            self.hashes.summands = Some(Vec::new());
+        if self.changes.len() >= SCATTERED && self.hashes.detail.is_none() {
+            self.hashes.detail = Some(Detail::default());
             return false;
         }
         let mut hashes = take(&mut self.hashes);
         let mut changes = self.changes.iter().map(|(bytes, _)| bytes.clone());
         out.hash_changes(&mut hashes, len, &mut changes, &mut |out, nth, bytes| {
-            self.changes.get(nth + LOOKAHEAD).inspect(|(_, block)| source.view.prefetch_block(*block));
-            self.write(out, source, bytes, self.changes[nth].1);
+            if let (Some(detail), Some((bytes, index))) = (&out.kept.detail, self.changes.get(nth + LOOKAHEAD)) {
+                detail.prefetch(bytes.start);
+                source.view.prefetch_value(*index);
+            }
+            self.write(out, source, bytes, self.changes[nth].1 / 64);
         });
         self.hashes = hashes;
         let Shape { shortest, longest, .. } = out.shape;
@@ -150,7 +153,7 @@ impl Known {
                 _ => start..start + len,
             };
             if shift == 0 && self.changes.last().is_none_or(|(last, _)| last.end < bytes.start) {
-                self.changes.push((bytes, block));
+                self.changes.push((bytes, block * 64 + lowest(marks)));
             } else if let Some((last, _)) = self.changes.last_mut() {
                 last.end = if shift == 0 { bytes.end } else { start + len };
             }
@@ -172,13 +175,10 @@ impl Known {
         }
     }
 
-    /// Writes the values that have a part in `bytes`, and few others. Their first block is likely to be near `hint`.
+    /// Writes the values that have a part in `bytes`, and few others. Their first block may well be `hint`.
     fn write(&self, out: &mut Output, source: &Source<'_>, bytes: Range<usize>, hint: usize) {
-        let is_before = |end: &usize| *end <= bytes.start;
-        let near = hint.saturating_sub(4)..self.ends.len().min(hint + 4);
-        let is_near = self.start_of(near.start) <= bytes.start && bytes.start < self.ends[near.end - 1];
-        let within = if is_near { near } else { 0..self.ends.len() };
-        let mut block = within.start + self.ends[within].partition_point(is_before);
+        let is_there = (self.start_of(hint)..self.ends[hint]).contains(&bytes.start);
+        let mut block = if is_there { hint } else { self.ends.partition_point(|&end| end <= bytes.start) };
         let mut skipped = self.size.map_or(0, |size| (bytes.start - self.start_of(block)) / size);
         out.passed = self.start_of(block) + skipped * self.size.unwrap_or(0);
         while out.position() < bytes.end && block < self.ends.len() {

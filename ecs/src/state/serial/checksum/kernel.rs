@@ -53,14 +53,15 @@ fn fill<T: Serialize, const N: usize>(
     shape: &mut Shape,
 ) -> (usize, usize) {
     let window = const { N * (2 * size_of::<T>() + 8) };
-    let mut written = 0;
+    let (mut written, mut seen) = (0, *shape);
     while written < batches.len()
         && window <= SLACK
         && len < PIECE
-        && let Ok(bytes) = Writer::write_all(&mut buffer.0[len..][..window], &batches[written], shape)
+        && let Ok(bytes) = Writer::write_all(&mut buffer.0[len..][..window], &batches[written], &mut seen)
     {
         (len, written) = (len + bytes, written + 1);
     }
+    *shape = seen;
     (len, written)
 }
 
@@ -81,7 +82,7 @@ fn fill_blocks<T: Component + Serialize>(
     column: ColumnRef<'_, T>,
     shape: &mut Shape,
 ) -> (usize, usize) {
-    let window = const { QUARTER * (2 * size_of::<T>() + 8) };
+    let (window, mut seen) = (const { QUARTER * (2 * size_of::<T>() + 8) }, *shape);
     'blocks: while 64 / QUARTER * window <= SLACK
         && len < PIECE
         && blocks.start < blocks.end
@@ -90,7 +91,7 @@ fn fill_blocks<T: Component + Serialize>(
         let mut end = len;
         // The optimizer vectorizes one batch, but gives up on a whole block if it can unroll that.
         for batch in core::hint::black_box(values.as_chunks::<QUARTER>().0) {
-            let Ok(bytes) = Writer::write_all(&mut buffer.0[end..][..window], batch, shape) else { break 'blocks };
+            let Ok(bytes) = Writer::write_all(&mut buffer.0[end..][..window], batch, &mut seen) else { break 'blocks };
             end += bytes;
         }
         if let Some(place) = ends.get_mut(blocks.start) {
@@ -98,6 +99,7 @@ fn fill_blocks<T: Component + Serialize>(
         }
         (len, blocks.start) = (end, blocks.start + 1);
     }
+    *shape = seen;
     (len, blocks.start)
 }
 

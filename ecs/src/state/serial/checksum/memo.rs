@@ -41,7 +41,6 @@ pub(super) struct NumbersMemo {
 impl NumbersMemo {
     /// Gives the open section, which has no bytes yet, the hash of a table with `width` numbers for each entity index.
     pub(super) fn hash(&mut self, out: &mut Output, numbers: &[u64], width: usize, dated: Dated<'_>) {
-        self.hashes.summands.get_or_insert_default();
         let (stale, before) = (self.epochs.begin(0, Some(dated)), self.hashes.len / 8);
         let reach = stale.ranges(64 * width, numbers.len()).last().map_or(0, |range| range.end);
         let numbers = trimmed(&numbers[..reach.max(before).min(numbers.len())]);

@@ -1,7 +1,6 @@
 //! Gathers the bytes of a section, and hashes them piece by piece.
 
 use super::hashes::{Hashes, link};
-use super::xxh3::CHUNK;
 use crate::base::bits::Bits;
 use crate::base::width::Width;
 use crate::state::serial::StatePart;
@@ -26,8 +25,10 @@ pub(super) struct Buffer(pub(super) [u8; PIECE + SLACK]);
 enum Target {
     /// They go to the section's hash.
     Chain,
-    /// Those that are wanted go to the kept hashes, in pieces or in chunks, and the others are only counted.
-    Kept { wanted: Range<usize>, unit: usize },
+    /// The pieces in this range go to the kept hashes, and other bytes are only counted.
+    Pieces(Range<usize>),
+    /// The bytes in this range go to the detail of the kept hashes.
+    Detail(Range<usize>),
 }
 
 pub(super) struct Output {
@@ -45,7 +46,7 @@ pub(super) struct Output {
     pub(super) hash: Option<u64>,
     pub(super) width: Width,
     target: Target,
-    kept: Hashes,
+    pub(super) kept: Hashes,
     scratch: Scratch,
 }
 
@@ -87,20 +88,25 @@ impl Output {
                 self.hash = Some(link(self.hash, hash_bytes(&self.buffer.0[..size])));
                 size
             }
-            Target::Kept { ref wanted, unit } => {
+            Target::Pieces(ref wanted) => {
                 let mut at = wanted.start.saturating_sub(self.passed).min(self.len);
-                while self.len - at >= unit && self.passed + at < wanted.end {
-                    let (position, bytes) = (self.passed + at, &self.buffer.0[at..at + unit]);
-                    match unit {
-                        PIECE => self.kept.take_piece(self.width, position, bytes),
-                        _ => self.kept.take_chunks(self.width, position, bytes.as_chunks().0),
-                    }
-                    at += unit;
+                while self.len - at >= PIECE && self.passed + at < wanted.end {
+                    self.kept.take_piece(self.width, self.passed + at, &self.buffer.0[at..at + PIECE]);
+                    at += PIECE;
                 }
                 if self.passed + at < wanted.end { at } else { self.len }
             }
+            Target::Detail(ref wanted) => {
+                let (start, end) = (wanted.start.max(self.passed), wanted.end.min(self.position()));
+                if let (Some(detail), true) = (&mut self.kept.detail, start < end) {
+                    detail.take(self.width, start, &self.buffer.0[start - self.passed..end - self.passed]);
+                }
+                self.len
+            }
         };
-        self.buffer.0.copy_within(done..self.len, 0);
+        if done < self.len {
+            self.buffer.0.copy_within(done..self.len, 0);
+        }
         (self.passed, self.len) = (self.passed + done, self.len - done);
     }
 
@@ -147,27 +153,28 @@ impl Output {
     }
 
     /// Has `write` write from a position on that it sets in `passed`, and returns where it ended.
-    fn divert(&mut self, wanted: Range<usize>, unit: usize, write: impl FnOnce(&mut Self)) -> usize {
-        let end = wanted.end;
-        (self.target, self.passed) = (Target::Kept { wanted, unit }, 0);
+    fn divert(&mut self, target: Target, write: impl FnOnce(&mut Self)) -> usize {
+        (self.target, self.passed) = (target, 0);
         write(self);
         self.drain(0);
-        if unit == PIECE && self.len > 0 && self.passed < end {
+        if let Target::Pieces(wanted) = replace(&mut self.target, Target::Chain)
+            && self.len > 0
+            && self.passed < wanted.end
+        {
             self.kept.take_piece(self.width, self.passed, &self.buffer.0[..self.len]);
         }
-        self.target = Target::Chain;
         self.passed + take(&mut self.len)
     }
 
     /// How many bytes `write` writes. This and the next two need an empty buffer.
     pub(super) fn measure(&mut self, write: impl FnOnce(&mut Self)) -> usize {
-        self.divert(0..0, PIECE, write)
+        self.divert(Target::Pieces(0..0), write)
     }
 
     /// Makes `hashes` those of all that `write` writes.
     pub(super) fn hash_all(&mut self, hashes: &mut Hashes, write: impl FnOnce(&mut Self)) {
         self.kept = take(hashes);
-        let len = self.divert(0..usize::MAX, PIECE, write);
+        let len = self.divert(Target::Pieces(0..usize::MAX), write);
         self.kept.resize(len);
         *hashes = take(&mut self.kept);
     }
@@ -183,13 +190,17 @@ impl Output {
     ) {
         self.kept = take(hashes);
         let whole = replace(&mut self.kept.len, len).min(len) / PIECE * PIECE;
-        let (summed, mut done) = (if self.kept.summands.is_some() { whole } else { 0 }, 0);
+        let (detailed, mut done) = (if self.kept.detail.is_some() { whole } else { 0 }, 0);
         for (nth, change) in changes.enumerate() {
-            let unit = if change.end <= summed && change.len() < PIECE { CHUNK } else { PIECE };
-            let wanted = change.start.max(done) / unit * unit..change.end.next_multiple_of(unit);
-            if wanted.end > done && wanted.start < len {
+            let (start, end) = (change.start.max(done), change.end);
+            let (wanted, target): (_, fn(_) -> _) = if end <= detailed {
+                (start..end, Target::Detail)
+            } else {
+                (start / PIECE * PIECE..end.next_multiple_of(PIECE), Target::Pieces)
+            };
+            if wanted.end > wanted.start.max(done) && wanted.start < len {
                 done = wanted.end;
-                self.divert(wanted.clone(), unit, |out| write(out, nth, wanted.start..wanted.end.min(len)));
+                self.divert(target(wanted.clone()), |out| write(out, nth, wanted.start..wanted.end.min(len)));
             }
         }
         self.kept.resize(len);

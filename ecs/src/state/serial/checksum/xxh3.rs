@@ -1,9 +1,10 @@
 //! XXH3 of one whole piece, in steps whose results can be kept.
 //!
 //! XXH3 adds what each KiB of its input gives to eight lanes, and scrambles the lanes in between. What is added does
-//! not depend on the lanes, so after a change only one KiB must be read again. Libraries do not show these steps.
+//! not depend on the lanes, and is itself a sum over words. So a word can be exchanged for another. Libraries do not show these steps.
 
 use super::output::PIECE;
+use core::hint::black_box;
 
 pub(super) const CHUNK: usize = 1024;
 pub(super) const CHUNKS: usize = PIECE / CHUNK;
@@ -56,16 +57,32 @@ const fn keys(last: usize) -> [Summand; 16] {
 /// The last chunk of a piece has its own.
 static KEYS: [[Summand; 16]; 2] = [keys(120), keys(121)];
 
+#[inline(always)]
+fn product(keyed: u64) -> u64 {
+    (keyed & 0xFFFF_FFFF) * (keyed >> 32)
+}
+
+impl Summand {
+    /// Exchanges a word of the chunk, which is word `at` of its section.
+    #[inline]
+    pub(super) fn exchange(&mut self, at: usize, old: u64, new: u64) {
+        let is_last = at / (CHUNK / 8) % CHUNKS == CHUNKS - 1;
+        let (lane, lanes) = (at % 8, &mut self.0);
+        let key = KEYS[usize::from(is_last)][at / 8 % 16].0[lane];
+        lanes[lane] = lanes[lane].wrapping_sub(product(old ^ key)).wrapping_add(product(new ^ key));
+        lanes[lane ^ 1] = lanes[lane ^ 1].wrapping_sub(old).wrapping_add(new);
+    }
+}
+
 /// `nth` is the chunk's place in its piece.
 #[inline(always)]
 pub(super) fn summand(chunk: &[u8; CHUNK], nth: usize) -> Summand {
     let (mut products, mut words) = ([0_u64; 8], [0_u64; 8]);
-    // Of a loop that it can unroll, the optimizer makes no vectors of lanes.
-    let stripes = core::hint::black_box(chunk.as_chunks::<64>().0);
-    for (stripe, key) in stripes.iter().zip(core::hint::black_box(&KEYS[usize::from(nth == CHUNKS - 1)][..])) {
+    // The optimizer makes vectors of the lanes only if it can neither unroll this loop nor make vectors of stripes.
+    for (stripe, key) in chunk.as_chunks::<64>().0.iter().zip(black_box(&KEYS[usize::from(nth == CHUNKS - 1)][..])) {
+        black_box(());
         for (lane, word) in stripe.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)).enumerate() {
-            let keyed = word ^ key.0[lane];
-            products[lane] = products[lane].wrapping_add((keyed & 0xFFFF_FFFF) * (keyed >> 32));
+            products[lane] = products[lane].wrapping_add(product(word ^ key.0[lane]));
             words[lane] = words[lane].wrapping_add(word);
         }
     }
@@ -83,8 +100,11 @@ pub(super) fn combine([first, rest @ ..]: &[Summand; CHUNKS]) -> u64 {
         }
     }
     let keyed = |lane: usize| u128::from(lanes[lane] ^ const { key(11) }[lane]);
-    let products = [0, 2, 4, 6].map(|lane| keyed(lane) * keyed(lane + 1));
-    let sum = products.iter().fold(d.wrapping_mul(PIECE as u64), |sum, it| sum.wrapping_add((it ^ it >> 64) as u64));
+    let mut sum = d.wrapping_mul(PIECE as u64);
+    for lane in [0, 2, 4, 6] {
+        let product = keyed(lane) * keyed(lane + 1);
+        sum = sum.wrapping_add((product ^ product >> 64) as u64);
+    }
     let spread = (sum ^ sum >> 37).wrapping_mul(0x1656_6791_9E37_79F9);
     spread ^ spread >> 32
 }
