@@ -29,7 +29,7 @@ pub struct Params<'a, W, P> {
     /// Invariant: a `W` has the plan of this turn, in which the system at `at` has the access of `P` and runs alone.
     turn: &'a Turn,
     at: Position,
-    types: PhantomData<fn(W, P) -> (W, P)>,
+    types: PhantomData<*mut (W, P)>,
 }
 
 impl<W: Declared + HasParam<P>, P: Param> Params<'_, W, P> {

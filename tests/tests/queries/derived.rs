@@ -159,3 +159,47 @@ fn a_library_shares_a_struct_of_parameters_between_threads() {
     game.run::<Reap>();
     assert!(game.query::<&Plain>().iter().map(|it| it.0).eq((0..30_000).filter(|n| n % 3 != 0)));
 }
+
+#[test]
+fn a_struct_may_be_empty_long_or_bounded() {
+    type P<'a> = &'a Plain;
+    #[derive(QueryData)]
+    struct Nothing;
+    #[derive(QueryData)]
+    struct Long<'w>(
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        P<'w>,
+        Mut<'w, Grouped>,
+    );
+    #[derive(SystemParam)]
+    struct Total<'w, T = u64>
+    where
+        T: Default + Send,
+    {
+        sum: Local<'w, T>,
+        all: Query<'w, (Long<'w>, Nothing)>,
+    }
+    #[system]
+    fn add(mut total: Total<i32>) {
+        total.all.for_each(|(mut long, Nothing)| {
+            *total.sum += long.0.0 + long.11.0;
+            long.12.0 = *total.sum;
+        });
+    }
+    schedule! { Add { stage only { add } } }
+    world! { struct Sums { components: [Plain, Grouped], schedules: [Add] } }
+    let mut sums = Sums::default();
+    let entity = sums.spawn((Plain(2), Grouped(0)));
+    (0..2).for_each(|_| sums.run::<Add>());
+    assert_eq!(sums.get(entity), Some(&Grouped(8)));
+}

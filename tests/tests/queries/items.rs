@@ -12,7 +12,7 @@ fn favour(#[write] plain: &mut Plain, #[read] is_player: Present<Player>, #[read
     plain.0 += if is_player { 10 } else { 1 } + split.map_or(0, |split| split.0);
 }
 
-#[derive(Relation, Clone, Serialize, Deserialize)]
+#[derive(Relation, Clone, Copy, Serialize, Deserialize)]
 struct Owes(u32);
 
 #[system]

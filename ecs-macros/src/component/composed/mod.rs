@@ -64,7 +64,9 @@ impl<'i> Composed<'i> {
         let concrete = self.fields.iter().filter(|_| !is_generic).map(|field| outliving(generics, &field.ty));
         let checks = concrete.map(|ty| quote_spanned!(at(&ty)=> #private::#check::<#ty>();));
         let types = join(&self.fields.iter().map(|field| &field.ty).collect::<Vec<_>>());
-        let where_clause = &generics.where_clause;
+        // A bound of our own keeps the lint on bounds of aliases from those of the user.
+        let (core, bounds) = (&self.scope.core, generics.where_clause.iter().flat_map(|clause| &clause.predicates));
+        let where_clause = quote!(where #(#bounds,)* (): #core::marker::Sized);
         quote! {
             type #checked = #private::Checked<{ #(#checks)* true }>;
             type #name #generics #where_clause = <fn(&'static ()) -> #types as #private::Returns<#checked>>::Type;
