@@ -4,13 +4,13 @@
 
 pub use crate::base::width::InstructionSet;
 pub use crate::base::width::{Loops, compiled_for};
-pub use crate::component::{Field, Formed, Origin, Several, Single, Split, Tracking};
+pub use crate::component::{Field, FieldAt, Formed, Origin, Several, Single, Split, Tracking};
 pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Writes};
 pub use crate::schedule::{Branch, InState, Pattern, Request, Side, StageKind, StagesOf, Test, Transition};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
 pub use crate::schedule::{check_transitions, explain};
-pub use crate::storage::LayoutInfo;
 pub use crate::storage::{ColumnView, Span, SpanEntities};
+pub use crate::storage::{IndexListing, LayoutInfo};
 pub use crate::store::DisabledMark;
 pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
@@ -19,6 +19,7 @@ pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requireme
 pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
 pub use crate::system::{Beside, Failures, HasBeside, ParamIn, Repeatable, Returned, Shareable};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
+pub use crate::system::{hashed_index, ordered_index};
 pub use crate::{schedule::NeverLent, schedule::ObserverTable, schedule::count_observers};
 pub use crate::{store::Alias, store::Aliased, store::Given, store::Observers, system::OnColumn, world::EntityData};
 /// A dependency of the user's may have this name.
@@ -69,6 +70,26 @@ pub trait Different {
 }
 
 impl<A, B> Different for Same<A, B> {}
+
+/// `Shallow::<T>::IS_COPY` tells whether a type is `Copy`, where [`AnyType`] is in scope.
+pub struct Shallow<T>(core::marker::PhantomData<T>);
+
+impl<T: Copy> Shallow<T> {
+    /// It is found before the trait's.
+    pub const IS_COPY: bool = true;
+}
+
+/// What [`Shallow`] says of every type.
+pub trait AnyType {
+    /// It is found if the inherent one does not apply.
+    const IS_COPY: bool = false;
+    /// Whether it has no bytes and no destructor, which is as good.
+    const IS_EMPTY: bool;
+}
+
+impl<T> AnyType for Shallow<T> {
+    const IS_EMPTY: bool = size_of::<T>() == 0 && !core::mem::needs_drop::<T>();
+}
 
 /// Implemented for `()` to mention a generic `T`, which the compiler then does not call dead.
 pub trait Used<T> {}

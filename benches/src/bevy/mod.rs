@@ -8,6 +8,7 @@ mod pairs;
 mod particles;
 mod played;
 mod relations;
+mod rollback;
 mod schedule;
 mod states;
 mod structure;
@@ -32,6 +33,7 @@ pub fn cases(suite: &mut Suite) {
     pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    rollback::cases(suite);
     observers::cases(suite);
 }
 

@@ -4,12 +4,14 @@ mod access;
 mod battle;
 mod delta;
 mod detectors;
+mod index;
 mod iteration;
 mod observers;
 mod pairs;
 mod particles;
 mod played;
 mod relations;
+mod rollback;
 mod schedule;
 mod snapshot;
 mod states;
@@ -38,6 +40,8 @@ pub fn cases(suite: &mut Suite) {
     relations::cases(suite);
     observers::cases(suite);
     snapshot::cases(suite);
+    rollback::cases(suite);
+    index::cases(suite);
 }
 
 /// A world that stays on one thread, with `n` entities.

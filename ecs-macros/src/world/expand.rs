@@ -61,7 +61,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
         // The observers, those of modules first.
         observers.addition,
         // The indexes.
-        generator.refuse(&generator.list(List::Indexes)),
+        generator.indexes(&generator.list(List::Indexes)),
     ];
     let mut parts = declaration.visited(ecs);
     parts.push(quote!(#private::DisabledMark));
@@ -106,12 +106,6 @@ impl Generator<'_> {
         (items, quote_spanned!(at(ty)=> #private::Aliased<#name>))
     }
 
-    /// Refuses the entries of a list that nothing is generated for.
-    fn refuse(&self, listed: &[Listed]) -> Addition {
-        let error = |it: &Listed| syn::Error::new_spanned(&it.ty, "this list takes no entries").into_compile_error();
-        Addition { items: listed.iter().map(error).collect(), ..Addition::default() }
-    }
-
     /// The whole list: the world's own entries, and those of each module once, after those of the modules it includes.
     pub fn list(&self, list: List) -> Vec<Listed> {
         let Self { declaration, scope, private, world, .. } = self;
@@ -151,6 +145,7 @@ impl Generator<'_> {
             }
             #(unsafe impl<#t> #ecs::#has<#t> for #any { const ID: #core::primitive::usize = 0; })*
             unsafe impl<#t> #ecs::HasExternal<#t> for #any {}
+            unsafe impl<#t: #ecs::Tracked> #ecs::HasIndex<#t> for #any { const LISTING: #private::IndexListing = #private::IndexListing::NONE; }
         }
     }
 

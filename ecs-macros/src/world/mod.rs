@@ -6,6 +6,7 @@
 mod cloning;
 mod entries;
 mod expand;
+mod indexes;
 mod lists;
 mod module;
 mod observers;

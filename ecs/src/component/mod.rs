@@ -1,6 +1,7 @@
 //! What a component is, and what code that does not know its type can know of it.
 
 mod form;
+mod inertia;
 mod info;
 #[cfg(feature = "serde")]
 mod list;
@@ -10,13 +11,14 @@ mod tracked;
 mod value;
 
 pub use form::{Formed, Formless, Several, Single};
+pub(crate) use inertia::Inertia;
 pub use info::{ComponentInfo, Place};
 #[cfg(feature = "serde")]
 pub(crate) use list::ValueList;
 pub use origin::Origin;
 pub use split::{Split, Staged};
 pub(crate) use split::{lend, load, only_if, refuse_split, split_name, store};
-pub use tracked::{Field, Stamped, Tracked, Versioned};
+pub use tracked::{Field, FieldAt, Indexable, Stamped, Tracked, Versioned};
 pub(crate) use value::{OwnedValue, ValueRef, ValueType};
 
 /// `Send + Sync + 'static`, with advice for types that are not.

@@ -8,6 +8,8 @@ use core::any::Any;
 
 /// The operations on [`Edges`] that need not know the payload's type.
 pub(crate) trait AnyEdges: Any + Send + Sync {
+    #[cfg(feature = "serde")]
+    fn graph(&self) -> &Graph;
     fn shrink_to_fit(&mut self);
     fn bytes(&self) -> usize;
 }
@@ -51,22 +53,29 @@ impl<R> Edges<R> {
 
     /// The payload of a linked edge, to write.
     pub(crate) fn payload_mut(&mut self, at: usize) -> Option<&mut R> {
+        self.graph.epochs.touch(at / 64);
         self.payloads[at].as_mut()
     }
 
     /// Gives a linked edge another payload, and returns the old one.
     pub(crate) fn replace(&mut self, at: usize, payload: R) -> Option<R> {
+        self.graph.epochs.touch(at / 64);
         self.payloads[at].replace(payload)
     }
 
     /// If a `Clone` panics, no edge is left.
-    pub(crate) fn copy_from(&mut self, other: &Self)
+    pub(crate) fn copy_from(&mut self, other: &Self, is_inert: bool)
     where
         R: Clone,
     {
         let mut copy = core::mem::take(self);
-        copy.graph.copy_from(&other.graph);
-        copy.payloads.clone_from(&other.payloads);
+        let stale = copy.graph.copy_from(&other.graph);
+        if is_inert {
+            stale.copy(&mut copy.payloads, &other.payloads, 64);
+        } else {
+            copy.payloads.clone_from(&other.payloads);
+        }
+        copy.graph.epochs.finish(stale);
         *self = copy;
     }
 
@@ -114,6 +123,11 @@ impl<R> Edges<R> {
 }
 
 impl<R: Send + Sync + 'static> AnyEdges for Edges<R> {
+    #[cfg(feature = "serde")]
+    fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     fn shrink_to_fit(&mut self) {
         let (mut kept, positions) = (Self::default(), self.by_age());
         for &at in &positions {

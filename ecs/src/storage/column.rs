@@ -7,25 +7,30 @@ use crate::base::bits::{Bits, room_for};
 use crate::base::blocks::Blocks;
 use crate::base::buffer::Buffer;
 use crate::base::cell::{BacklogCell, expect_type};
+use crate::base::epochs::Stale;
 use crate::change::{Tracker, Values, Watch};
 use crate::component::{Component, ComponentInfo, Place, ValueRef, lend};
 use crate::stream::ErasedStream;
 use core::marker::PhantomData;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Invariants: each bit of `present` stands for a live value, and `blocks` has room for as many blocks as `present`.
 pub(crate) struct Column {
     pub(super) present: Bits,
     pub(super) blocks: Blocks,
     /// Whether clearing the bit is all that a removal takes.
-    pub(super) is_plain: bool,
-    /// Whether a copy of the storage that is under way has yet to fill this column.
-    pub(super) awaits_copy: bool,
+    pub(super) is_plain: AtomicBool,
+    /// Whether a value may have been written through a pin since the epochs were last asked for.
+    pub(super) is_exposed: AtomicBool,
     pub(super) tracker: BacklogCell<Tracker>,
     /// The rows of the group that owns this column.
     pub(super) packed: Buffer,
     /// Removals, or the edge log of a relation's marker, if a system reads them.
     pub(super) log: Option<ErasedStream>,
     pub(super) info: &'static ComponentInfo,
+    /// The blocks that a copy of the storage which is under way has yet to fill.
+    pub(super) stale: Option<Stale>,
 }
 
 impl Column {
@@ -34,12 +39,13 @@ impl Column {
         Self {
             present: Bits::default(),
             blocks: Blocks::new(info.value.layout()),
-            is_plain: !has_duties && !info.marks_edges && info.place == Place::Blocks,
-            awaits_copy: false,
+            is_plain: (!has_duties && !info.marks_edges && info.place == Place::Blocks).into(),
+            is_exposed: false.into(),
             tracker: BacklogCell::new(Tracker::new(info)),
             packed: Buffer::new(info.value.layout(), 0),
             log: None,
             info,
+            stale: None,
         }
     }
 
@@ -54,6 +60,7 @@ impl Column {
         self.info
     }
 
+    /// With a world that other threads may share, the column must be [settled](ColumnView::settle) first.
     #[inline(always)]
     pub(crate) fn tracker(&self) -> &Tracker {
         &self.tracker
@@ -62,7 +69,7 @@ impl Column {
     /// Whether [`Storage::remove_plain`] is all that a removal takes.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        self.is_plain
+        self.is_plain.load(Relaxed)
     }
 
     #[inline]
@@ -86,7 +93,7 @@ impl Column {
 #[derive(Clone, Copy)]
 pub struct ColumnView<'w> {
     column: &'w Column,
-    storage: &'w Storage,
+    pub(super) storage: &'w Storage,
     place: Place,
 }
 
@@ -254,10 +261,10 @@ impl<'w, T: Component> ColumnRef<'w, T> {
         Some(unsafe { lend(self.address(index)?, index, look) })
     }
 
-    /// The values of a block by ascending index if they are split, and otherwise none.
+    /// The values of `mask` in a block by ascending index if they are split, and otherwise none.
     #[cfg(feature = "serde")]
-    pub(crate) fn joined(self, block: usize) -> impl Iterator<Item = T> {
-        let word = if T::__SPLIT.is_some() { self.0.present().word(block) } else { 0 };
+    pub(crate) fn joined(self, block: usize, mask: u64) -> impl Iterator<Item = T> {
+        let word = if T::__SPLIT.is_some() { self.0.present().word(block) & mask } else { 0 };
         let indices = crate::base::bits::ones(word).map(move |bit| block * 64 + bit);
         // SAFETY: the value is live, and is read as in `get`. A split type is `Copy`.
         indices.filter_map(move |index| Some(unsafe { crate::component::load(self.address(index)?, index) }))
@@ -281,13 +288,13 @@ impl<'w, T: Component> ColumnRef<'w, T> {
         is_full.then(|| unsafe { &*self.0.column.blocks.start(block).cast() })
     }
 
-    /// The values of a block by ascending index, in runs of those that lie side by side. They must not be split.
+    /// The values of `mask` in a block by ascending index, in runs that lie side by side. They must not be split.
     #[inline]
     #[cfg(feature = "serde")]
-    pub(crate) fn runs(self, block: usize) -> impl Iterator<Item = &'w [T]> {
+    pub(crate) fn runs(self, block: usize, mask: u64) -> impl Iterator<Item = &'w [T]> {
         use crate::base::bits::{first_run, run_mask};
         assert!(const { T::__SPLIT.is_none() });
-        let (view, mut word) = (self.0, self.0.present().word(block));
+        let (view, mut word) = (self.0, self.0.present().word(block) & mask);
         core::iter::from_fn(move || {
             let (first, most) = (word != 0).then(|| first_run(word))?;
             let index = block * 64 + first;

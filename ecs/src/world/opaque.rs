@@ -3,12 +3,13 @@
 #[cfg(feature = "std")]
 use super::{CommandSender, SharedWorld};
 use super::{Group, GroupMut, Pinned, Sector, SectorMut, WorldMut};
+use crate::component::Indexable;
 use crate::query::{Chunks, EntityChunk, Query, QueryData, QueryFilter, QueryIter};
 use crate::relation::{AddedEdges, Relations, RemovedEdges};
 use crate::storage::Members;
 use crate::store::Hook;
 use crate::stream::{Drain, EventReader, EventWriter, Removed};
-use crate::system::{Commands, History, Params, RelationsMut, Spawner};
+use crate::system::{Commands, History, Index, Params, RelationsMut, Spawner};
 use core::fmt;
 
 macro_rules! opaque {
@@ -28,6 +29,7 @@ opaque!([T] ['_, T]: Relations AddedEdges RemovedEdges Group GroupMut Sector Sec
 opaque!([T] ['_, T]: RelationsMut);
 opaque!([W, P] ['_, W, P]: Params);
 opaque!([W] ['_, W]: WorldMut);
+opaque!([T: Indexable] ['_, T]: Index);
 opaque!([] ['_]: EntityChunk);
 opaque!([M: Members] [M]: Pinned);
 #[cfg(feature = "std")]
