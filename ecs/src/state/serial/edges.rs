@@ -5,6 +5,7 @@ use crate::entity::Entity;
 use crate::relation::Relation;
 use crate::relation::{Graph, Side};
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -34,20 +35,44 @@ pub(super) fn check_edges<R: Relation>(
     if !R::ACYCLIC {
         return Ok(());
     }
-    // A depth-first search, in which an entity maps to whether it is on the current path.
-    let mut on_path = BTreeMap::new();
-    let mut stack: Vec<(Entity, bool)> = new.keys().map(|&source| (source, true)).collect();
-    while let Some((entity, entering)) = stack.pop() {
-        if !entering {
-            on_path.insert(entity, false);
-        } else if let Some(&is_on_path) = on_path.get(&entity) {
-            ensure!(!is_on_path, "entity {entity} is on a cycle, which the relation forbids");
-        } else {
-            on_path.insert(entity, true);
-            stack.push((entity, false));
-            let targets = old_targets(entity).chain(new.get(&entity).into_iter().flatten().copied());
-            stack.extend(targets.map(|target| (target, true)));
-        }
+    // A cycle has a new edge, so a search from their sources finds it in either direction. Taking turns keeps it cheap
+    // to add a leaf to a long chain, and a large tree to a root.
+    let mut reversed = BTreeMap::<Entity, Vec<Entity>>::new();
+    if graph.len() > 0 {
+        new.iter().for_each(|(&source, all)| all.iter().for_each(|&it| reversed.entry(it).or_default().push(source)));
     }
-    Ok(())
+    let forward = search(new.keys(), |it| old_targets(it).chain(new.get(&it).into_iter().flatten().copied()));
+    let backward = search(new.keys(), |target| {
+        let (sources, kept) = (graph.around(Side::Target, target).map(|at| graph.edges[at].source), &kept);
+        sources.filter(move |&source| kept(source, target)).chain(reversed.get(&target).into_iter().flatten().copied())
+    });
+    let found = match graph.len() {
+        0 => forward.flatten().next(),
+        _ => forward.zip(backward).find_map(|(a, b)| a.or(b)),
+    };
+    found.map_or(Ok(()), |entity| Err(format!("entity {entity} is on a cycle, which the relation forbids")))
+}
+
+/// The steps of a depth-first search. One that closes a cycle gives an entity on it.
+fn search<'a, I: Iterator<Item = Entity>>(
+    mut starts: impl Iterator<Item = &'a Entity>,
+    neighbours: impl Fn(Entity) -> I,
+) -> impl Iterator<Item = Option<Entity>> {
+    let (mut is_on_path, mut path) = (BTreeMap::new(), Vec::<(Entity, I)>::new());
+    core::iter::from_fn(move || {
+        let next = match path.last_mut() {
+            Some((_, rest)) => rest.next(),
+            None => Some(*starts.next()?),
+        };
+        match next.map(|entity| (entity, is_on_path.get(&entity))) {
+            Some((entity, Some(true))) => return Some(Some(entity)),
+            Some((_, Some(false))) => {}
+            Some((entity, None)) => {
+                is_on_path.insert(entity, true);
+                path.push((entity, neighbours(entity)));
+            }
+            None => _ = is_on_path.insert(path.pop()?.0, false),
+        }
+        Some(None)
+    })
 }
