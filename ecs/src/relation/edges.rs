@@ -12,6 +12,8 @@ pub(crate) trait AnyEdges: Any + Send + Sync {
     fn graph(&self) -> &Graph;
     fn shrink_to_fit(&mut self);
     fn bytes(&self) -> usize;
+    #[cfg(feature = "serde")]
+    fn graph_mut(&mut self) -> &mut Graph;
 }
 
 impl Erasable for dyn AnyEdges {
@@ -54,12 +56,14 @@ impl<R> Edges<R> {
     /// The payload of a linked edge, to write.
     pub(crate) fn payload_mut(&mut self, at: usize) -> Option<&mut R> {
         self.graph.epochs.touch(at / 64);
+        self.graph.mark(at);
         self.payloads[at].as_mut()
     }
 
     /// Gives a linked edge another payload, and returns the old one.
     pub(crate) fn replace(&mut self, at: usize, payload: R) -> Option<R> {
         self.graph.epochs.touch(at / 64);
+        self.graph.mark(at);
         self.payloads[at].replace(payload)
     }
 
@@ -141,5 +145,10 @@ impl<R: Send + Sync + 'static> AnyEdges for Edges<R> {
 
     fn bytes(&self) -> usize {
         self.graph.bytes() + self.payloads.capacity() * size_of::<Option<R>>()
+    }
+
+    #[cfg(feature = "serde")]
+    fn graph_mut(&mut self) -> &mut Graph {
+        &mut self.graph
     }
 }

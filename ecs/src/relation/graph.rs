@@ -1,5 +1,6 @@
 //! The edges of one relation: a slab, threaded into a list per source and a list per target.
 
+use crate::base::bits::{Marks, room_for};
 use crate::base::epochs::{Dated, Epochs, Stale};
 use crate::entity::Entity;
 use alloc::vec::Vec;
@@ -75,6 +76,8 @@ pub(crate) struct Graph {
     by_ends: HashTable<u32>,
     /// One for all tables and the payloads: block `n` stands for 64 entries from `64 * n` on in each.
     pub(crate) epochs: Epochs,
+    /// The positions at which an edge was added, written or removed, for deltas. It has no room until one is taken.
+    pub(crate) written: Marks,
 }
 
 impl Graph {
@@ -208,6 +211,7 @@ impl Graph {
     /// Touches all that linking or unlinking the edge at a position changes.
     #[inline(always)]
     fn touch(&mut self, at: usize) {
+        self.mark(at);
         if self.epochs.are_kept() {
             core::hint::cold_path();
             let Edge { source, target, links: [a, b], .. } = self.edges[at];
@@ -216,6 +220,21 @@ impl Graph {
                 self.epochs.touch(entry as usize / 64);
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn mark(&mut self, at: usize) {
+        if self.written.blocks() != 0 {
+            core::hint::cold_path();
+            self.written.insert(at);
+        }
+    }
+
+    /// Has every change of an edge marked from now on, and gives the marks so far.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only deltas follow edges"))]
+    pub(crate) fn follow(&mut self) -> &mut Marks {
+        self.written.grow(room_for(self.edges.len().div_ceil(64)));
+        &mut self.written
     }
 
     pub(crate) fn dated(&self) -> Dated<'_> {
@@ -254,6 +273,7 @@ impl Graph {
             + lists
             + self.by_ends.allocation_size()
             + self.epochs.bytes()
+            + self.written.bytes()
     }
 }
 

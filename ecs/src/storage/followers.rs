@@ -31,7 +31,7 @@ impl<'w> ColumnView<'w> {
     }
 
     /// Has every write, insertion and removal marked from now on.
-    fn follow(self) {
+    pub(crate) fn follow(self) {
         let column = self.column();
         if column.tracker.marks_everything.load(Acquire) {
             return;

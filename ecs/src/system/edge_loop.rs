@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use crate::base::bits::bit;
 use crate::query::{Loop, Query, QueryData, QueryFilter, ReadOnlyData};
 use crate::relation::{Edges, Relation, Side};
 use crate::store::Kind;
@@ -57,9 +58,11 @@ pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: Rea
     mut body: impl FnMut(E::Item<'_>, D::Item<'_>, T::Item<'_>),
 ) {
     let (graph, payloads) = (&edges.graph, edges.payloads().as_ptr().cast_mut());
-    if const { E::KIND.writes() && size_of::<E::Relation>() > 0 } {
+    let writes = const { E::KIND.writes() && size_of::<E::Relation>() > 0 };
+    if writes {
         graph.epochs.touch_all();
     }
+    let marks = cfg!(feature = "serde") && writes && graph.written.blocks() != 0;
     sources.lend(
         #[inline(always)]
         |source, mut lent| {
@@ -71,6 +74,10 @@ pub(super) unsafe fn run_edges<E: EdgeData, D: QueryData, F: QueryFilter, T: Rea
                         target,
                         #[inline(always)]
                         |target| {
+                            if marks {
+                                // SAFETY: only a writer of these edges uses the marks while systems run.
+                                unsafe { graph.written.mark(edge / 64, bit(edge)) };
+                            }
                             // SAFETY: a source has an edge, so this one is linked. Its item ends with the call.
                             lent.with_item(
                                 #[inline(always)]

@@ -73,6 +73,8 @@ impl WorldState {
         self.entities.shrink_to_fit();
         self.events.iter_mut().for_each(|stream| stream.shrink_to_fit());
         self.relations.iter_mut().for_each(|edges| edges.shrink_to_fit());
+        #[cfg(feature = "serde")]
+        self.note_shrink();
         (0..self.schedules.len()).for_each(|schedule| self.drop_commands(schedule));
         self.doomed.shrink_to_fit();
         self.skipped.shrink_to_fit();

@@ -97,4 +97,8 @@ impl Dice {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as u32 % bound
     }
+
+    pub fn pick(&mut self, entities: &[Entity]) -> Option<Entity> {
+        entities.get(self.below(entities.len().max(1) as u32) as usize).copied()
+    }
 }

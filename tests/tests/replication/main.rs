@@ -2,3 +2,5 @@
 
 mod game;
 mod ids;
+mod model;
+mod views;

@@ -162,7 +162,6 @@ impl Marks {
         }
     }
 
-    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only a load marks single indices"))]
     pub(crate) fn insert(&mut self, index: usize) {
         self.grow(room_for(index / 64 + 1));
         self.add(index / 64, bit(index));

@@ -76,6 +76,7 @@ fn apply_parts(
     // Starting over opens a new account, so the room that the old one paid for must not add up.
     if starts && applied.number > 0 {
         world.storage.shrink_to_fit();
+        world.note_shrink();
     }
     visit(world, bill, Pass::Remove)?;
     header.despawned.iter().for_each(|&entity| world.discard(entity));

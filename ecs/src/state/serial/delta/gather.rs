@@ -1,14 +1,16 @@
-//! Takes a delta. Writes and insertions come from subscribers, and the rest from comparing bitsets, so
-//! that removals do no extra work.
+//! Takes a delta. Marks and epochs tell where the world may differ from what a reader knows, and only there are the
+//! two compared.
 
+use super::choice::Choice;
 use super::copies::{Copies, CopyComponent};
-use super::reader::{Known, KnownEdge, KnownEdges, each};
-use super::{Changes, Delta, DeltaReader, Ends, Header, Lineage, Replicate};
-use crate::base::bits::{Bits, Marks, ones};
+use super::edges::{KnownEdges, Update, Wanted};
+use super::reader::{Known, Seat};
+use super::turnover::{Turnover, indices};
+use super::{Changes, Delta, DeltaReader, Ends, Header, Lineage, Replicate, union};
+use crate::base::bits::{Bits, Marks, Walk};
 use crate::component::Component;
 use crate::component::Storable;
-use crate::entity::Entity;
-use crate::relation::Edges;
+use crate::relation::{Graph, Side};
 use crate::state::serial::bounds::{Readable, Writable};
 use crate::state::serial::budget::Bill;
 use crate::state::serial::digest::{Scratch, mix};
@@ -26,15 +28,24 @@ use serde::Serialize;
 pub struct Gatherer<'a> {
     world: &'a WorldState,
     known: &'a Known,
-    /// By component.
-    written: &'a [&'a Marks],
-    inserted: &'a [&'a Marks],
-    /// The indices of the entities that are gone, whether or not they were used again.
-    gone: &'a Bits,
+    choice: &'a Choice,
+    seat: &'a Seat,
+    /// Whether the seat's marks have all that has changed since the last delta.
+    has_all_marks: bool,
+    header: &'a Header,
+    turnover: &'a Turnover,
     sections: Sections,
-    relations: Vec<(usize, KnownEdges)>,
+    learned: Learned,
     bill: Bill,
     chain: Chain,
+}
+
+/// What a reader learns of components and edges.
+#[derive(Default)]
+struct Learned {
+    /// A component, a block, and the presence bits that flip in it.
+    flips: Vec<(usize, usize, u64)>,
+    relations: Vec<(usize, Update)>,
 }
 
 /// Continues the hash of a reader's deltas.
@@ -67,8 +78,9 @@ impl Chain {
 
 pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -> Delta<W> {
     check_lists::<W>();
+    let DeltaReader { known, choice, .. } = reader;
     let (header, lineage, sections) =
-        gather_parts(WorldState::of_mut(world), &mut reader.known, |gatherer| visit::<W, _>(gatherer, &[]));
+        gather_parts(WorldState::of_mut(world), known, choice, |gatherer| visit::<W, _>(gatherer, &[]));
     Delta { header, lineage, sections, world: PhantomData }
 }
 
@@ -76,94 +88,80 @@ pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -
 fn gather_parts(
     world: &mut WorldState,
     known: &mut Known,
+    choice: &mut Choice,
     visit: fn(&mut Gatherer<'_>),
 ) -> (Header, Lineage, Sections) {
-    let positions = world.subscribers_of(known);
-    known.present.resize_with(positions.len(), Bits::default);
-    known.relations.resize_with(world.relations.len(), KnownEdges::default);
+    let number = world.seat_of(known);
+    let has_all_marks = world.begin_delta(number, known, choice) && known.followed;
     world.resources.iter_mut().for_each(|cell| cell.book());
-    for (id, at) in each(&positions) {
-        world.storage.hand_out(id);
-        let (tracker, values) = world.storage.tracker_mut(id);
-        tracker.subscribers[at].begin(values);
-    }
-    let [written, inserted]: [Vec<&Marks>; 2] = [0, 1].map(|which| {
-        let columns = world.storage.columns().iter().zip(&positions);
-        columns.map(|(column, at)| &column.tracker().subscribers[at[which]].pending).collect()
-    });
-    let (mut header, gone) = entities(world, known, &written);
+    let seat = world.seat(number);
+    known.present.resize_with(seat.subscribers.len(), Bits::default);
+    known.relations.resize_with(world.relations.len(), KnownEdges::default);
+    let stale = known.epochs.begin(known.alive.summarized_blocks(), Some(world.entities.dated()));
+    let mut header = Header { number: known.progress.number, tick: world.tick, ..Header::default() };
+    let turnover = &Turnover::new(&world.entities, &stale, known, choice, &mut header);
     let before = known.progress.fingerprint;
     let mut chain = Chain { hash: u64::from_le_bytes(before), scratch: Scratch::default() };
     chain.list(&header.spawned, &());
     chain.list(&header.despawned, &());
-    let ((sections, relations), bill) = (Default::default(), header.bill());
-    let (written, inserted, gone) = (&written, &inserted, &gone);
-    let mut gatherer = Gatherer { world, known, written, inserted, gone, sections, relations, bill, chain };
+    let ((sections, learned), bill) = (Default::default(), header.bill());
+    let mut gatherer = Gatherer {
+        world,
+        known,
+        choice,
+        seat,
+        has_all_marks,
+        header: &header,
+        turnover,
+        sections,
+        learned,
+        bill,
+        chain,
+    };
     visit(&mut gatherer);
-    let Gatherer { sections, relations, mut bill, chain, .. } = gatherer;
+    let Gatherer { sections, learned, mut bill, chain, .. } = gatherer;
     let (lineage, padding) = (Lineage { before, after: chain.hash.to_le_bytes() }, known.account.padding(world, &bill));
     header.new_blocks.resize(header.new_blocks.len() + padding, 0);
     bill.bytes += padding as u64;
 
-    // Comparing subscribers clone here. Should that panic, some writes are consumed, so start afresh.
+    // Should a `Clone` panic here, some writes are consumed, so start afresh.
     known.followed = false;
-    for (id, at) in each(&positions) {
-        let (tracker, values) = world.storage.tracker_mut(id);
-        tracker.subscribers[at].end(values);
-    }
-    known.catch_up(world, &header);
+    world.end_delta(number, &header.spawned);
+    known.catch_up(world, choice, &header, learned);
+    known.epochs.finish(stale);
     known.progress.fingerprint = lineage.after;
     known.account.book(world, &bill, true);
-    relations.into_iter().for_each(|(id, edges)| known.relations[id] = edges);
+    choice.revised = Some(Default::default());
     (header, lineage, sections)
 }
 
-/// The header, and the indices of its despawned entities.
-fn entities(world: &WorldState, known: &Known, written: &[&Marks]) -> (Header, Bits) {
-    // An index that was used again has written components, or else none at all.
-    let (mut touched, mut furnished) = (Marks::default(), Bits::default());
-    for (column, written) in world.storage.columns().iter().zip(written) {
-        touched.union(written);
-        column.present().words().for_each(|(block, word)| furnished.add(block, word));
-    }
-    let (entities, mut gone) = (&world.entities, Bits::default());
-    let mut header = Header { number: known.progress.number, tick: world.tick, ..Header::default() };
-    for block in 0..entities.alive.blocks().max(known.alive.blocks()) {
-        let (before, now) = (known.alive.word(block), entities.alive.word(block));
-        let suspects = if known.followed { touched.word(block) | !furnished.word(block) } else { u64::MAX };
-        let reused = ones(before & now & suspects)
-            .filter(|bit| known.generations[block * 64 + bit] != entities.generation(block * 64 + bit))
-            .fold(0, |mask, bit| mask | 1 << bit);
-        header.spawned.extend(ones(now & !before | reused).map(|bit| entities.at(block * 64 + bit)));
-        for index in ones(before & !now | reused).map(|bit| block * 64 + bit) {
-            header.despawned.push(known.entity(index));
-            gone.insert(index);
-        }
-    }
-    let blocks = header.spawned.last().map_or(0, |last| last.slot() / 64 + 1);
-    header.new_blocks.resize(blocks.saturating_sub(known.progress.blocks), 0);
-    (header, gone)
-}
-
 impl Known {
-    fn entity(&self, index: usize) -> Entity {
-        Entity::new(index, self.generations[index])
-    }
-
-    fn catch_up(&mut self, world: &mut WorldState, header: &Header) {
+    fn catch_up(&mut self, world: &WorldState, choice: &Choice, header: &Header, learned: Learned) {
         self.followed = true;
         self.progress.number += 1;
         self.progress.blocks += header.new_blocks.len();
         let blocks = header.spawned.last().map_or(0, |last| last.slot() / 64 + 1);
         self.generations.resize(self.generations.len().max(blocks * 64), 0);
-        header.spawned.iter().for_each(|entity| self.generations[entity.slot()] = entity.generation());
-        self.alive.copy_from(&world.entities.alive);
-        self.present
-            .iter_mut()
-            .zip(world.storage.columns())
-            .for_each(|(ours, column)| ours.copy_from(column.present()));
+        header.despawned.iter().for_each(|entity| _ = self.alive.remove(entity.slot()));
+        for entity in &header.spawned {
+            self.alive.insert(entity.slot());
+            self.generations[entity.slot()] = entity.generation();
+        }
+        for (id, block, flips) in learned.flips {
+            let present = &mut self.present[id];
+            let gained = flips & !present.word(block);
+            present.subtract(block, flips);
+            if gained != 0 {
+                present.add(block, gained);
+            }
+        }
+        for (id, update) in learned.relations {
+            self.relations[id].learn(update);
+            self.relations[id].included = choice.has_type(List::Relation, id);
+        }
+        let versions = world.resources.iter().map(|cell| cell.version()).enumerate();
         self.resources.clear();
-        self.resources.extend(world.resources.iter_mut().map(|cell| cell.version()));
+        self.resources.extend(versions.map(|(id, now)| if choice.has_type(List::Resource, id) { now } else { 0 }));
     }
 }
 
@@ -175,21 +173,33 @@ impl Gatherer<'_> {
     }
 
     fn column(&mut self, id: usize, of: &'static dyn CopyComponent) {
-        let (view, known) = (self.world.storage.view(id), &self.known.present[id]);
-        let entry = |index| (self.world.entities.at(index), Hole::at(0));
+        let Self { world, known, turnover, .. } = *self;
+        let (view, had, is_included) =
+            (world.storage.view(id), &known.present[id], self.choice.has_type(List::Component, id));
+        let [written, inserted]: [&Marks; 2] =
+            self.seat.subscribers[id].map(|at| &view.column().tracker().subscribers[at].pending);
+        let entry = |index| (world.entities.at(index), Hole::at(0));
         let mut changes = Changes::new();
-        for block in 0..view.present().blocks().max(known.blocks()) {
-            let (before, now) = (known.word(block), view.present().word(block));
-            let written = if self.known.followed { self.written[id].word(block) } else { u64::MAX };
+        let mut compare = |block: usize| {
+            let (residents, before) = (turnover.residents(&known.alive, block), had.word(block));
+            let now = if is_included { view.present().word(block) & residents.all } else { 0 };
             // An insertion counts as a write. Where there was a value already, that was removed first.
-            let replaced = if self.known.followed && written != 0 { self.inserted[id].word(block) } else { 0 };
-            let (kept, indices) =
-                (before & now & !self.gone.word(block) & !replaced, |word| ones(word).map(|bit| block * 64 + bit));
-            if kept & written != 0 || kept != before | now {
-                changes.added.extend(indices(now & !kept).map(entry));
-                changes.changed.extend(indices(kept & written).map(entry));
-                changes.removed.extend(indices(before & !kept).map(|index| self.known.entity(index)));
+            let (written, replaced) =
+                if known.followed { (written.word(block), inserted.word(block)) } else { (u64::MAX, 0) };
+            let kept = before & now & residents.stayed & !replaced;
+            changes.changed.extend(indices(block, kept & written).map(entry));
+            if kept != before | now {
+                changes.added.extend(indices(block, now & !kept).map(entry));
+                changes.removed.extend(indices(block, before & !kept).map(|index| known.entity(index)));
+                self.learned.flips.push((id, block, before ^ now));
             }
+        };
+        if !is_included {
+            blocks_of(had).for_each(&mut compare);
+        } else if self.has_all_marks {
+            union(blocks_in_both(written.summarized(), &known.alive), turnover.blocks()).for_each(&mut compare);
+        } else {
+            union(blocks_of(had), blocks_of(view.present())).for_each(&mut compare);
         }
         if !changes.is_empty() {
             changes.bill_values(&mut self.bill, id);
@@ -198,36 +208,48 @@ impl Gatherer<'_> {
             self.add(List::Component, view.column().info().stable_name, Box::new(copies));
         }
     }
+
+    /// How relation `id` differs, with positions for payloads. `payload` gives that at a position, if an edge is there.
+    fn edges<'e>(
+        &mut self,
+        id: usize,
+        graph: &'e Graph,
+        payload: &dyn Fn(usize) -> Option<&'e dyn Value>,
+        is_inert: bool,
+    ) -> Changes<Ends, usize> {
+        let Self { known, turnover, header, seat, .. } = *self;
+        let (had, is_included) = (&known.relations[id], self.choice.has_type(List::Relation, id));
+        let includes = &|entity| is_included && turnover.includes(&known.alive, entity);
+        let wanted = &Wanted { graph, payload: &|at| payload(at), includes };
+        let (changes, update) = if !is_included {
+            had.compare(wanted, &mut had.positions(), known.followed)
+        } else if had.included && self.has_all_marks {
+            // An edge also comes and goes with an end that the reader starts or stops to include.
+            let ends = header.spawned.iter().chain(&header.despawned);
+            let moved = ends.flat_map(|&end| graph.around(Side::Source, end).chain(graph.around(Side::Target, end)));
+            let unmarked = (!is_inert).then(|| had.positions()).into_iter().flatten();
+            had.compare(wanted, &mut seat.edges[id].indices().chain(moved).chain(unmarked), true)
+        } else if self.choice.lists_entities() {
+            let sources = known.alive.indices().map(|index| known.entity(index)).chain(header.spawned.iter().copied());
+            let outgoing = sources.flat_map(|source| graph.around(Side::Source, source));
+            had.compare(wanted, &mut had.positions().chain(outgoing), known.followed)
+        } else {
+            let beyond = had.positions().filter(|&at| at >= graph.edges.len());
+            had.compare(wanted, &mut (0..graph.edges.len()).chain(beyond), known.followed)
+        };
+        self.learned.relations.push((id, update));
+        changes
+    }
 }
 
-/// Compares edges with those that the reader knows. A payload that cannot be hashed counts as changed.
-///
-/// If the reader has `followed` the world, an edge with a new serial was removed and added again.
-fn compare_edges<R: Clone + Serialize>(
-    edges: &Edges<R>,
-    known: &KnownEdges,
-    followed: bool,
-) -> (Changes<Ends, R>, KnownEdges) {
-    let (mut changes, mut now, mut scratch) = (Changes::new(), KnownEdges::default(), Scratch::default());
-    let mut lowest_rank = 0;
-    for (rank, at) in edges.by_age().into_iter().enumerate() {
-        let (ends, payload) = ((edges.graph.edges[at].source, edges.graph.edges[at].target), edges.payload(at));
-        let (serial, digest) = (edges.graph.edges[at].serial, scratch.digest(payload).ok());
-        now.edges.insert(ends, KnownEdge { rank, serial, digest });
-        match known.edges.get(&ends) {
-            // The replica can only add edges at the end, so one that is out of its order is added again.
-            Some(old) if old.rank >= lowest_rank && changes.added.is_empty() && (old.serial == serial || !followed) => {
-                lowest_rank = old.rank;
-                changes.changed.extend((digest.is_none() || digest != old.digest).then(|| (ends, payload.clone())));
-            }
-            old => {
-                changes.removed.extend(old.map(|_| ends));
-                changes.added.push((ends, payload.clone()));
-            }
-        }
-    }
-    changes.removed.extend(known.edges.keys().filter(|ends| !now.edges.contains_key(ends)));
-    (changes, now)
+fn blocks_of(set: &Bits) -> impl Iterator<Item = usize> {
+    set.words().map(|(block, _)| block)
+}
+
+/// The blocks that the summaries of both sets admit.
+fn blocks_in_both(a: &Bits, b: &Bits) -> impl Iterator<Item = usize> {
+    let mut walk = Walk::default();
+    core::iter::from_fn(move || walk.next(a.tops(), |level, at| a.level(level, at) & b.level(level, at)))
 }
 
 impl<T> Lends<T> for Gatherer<'_> {}
@@ -242,7 +264,8 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
 
     fn resource(&mut self, id: usize) {
         let cell = &self.world.resources[id];
-        if !self.known.followed || self.known.resources[id] != cell.version() {
+        let is_known = self.known.followed && self.known.resources[id] == cell.version();
+        if !is_known && self.choice.has_type(List::Resource, id) {
             let value = cell.value().get::<T>();
             self.chain.value(value);
             self.add(List::Resource, self.world.catalog.resources[id].stable_name, Box::new(value.clone()));
@@ -250,19 +273,16 @@ impl<T: Clone + Writable + Readable + Storable> Visitor<T> for Gatherer<'_> {
     }
 
     fn relation(&mut self, id: usize) {
-        let (edges, known) = (self.world.edges::<T>(id), &self.known.relations[id]);
-        let mut scratch = Scratch::default();
-        let digest = edges.graph.edges.iter().zip(edges.payloads()).try_fold(0, |hash, (edge, payload)| {
-            scratch.digest(&(hash, edge.source, edge.target, edge.serial, payload)).ok()
-        });
-        if digest.is_none() || digest != known.digest {
-            let (changes, now) = compare_edges(edges, known, self.known.followed);
-            self.relations.push((id, KnownEdges { digest, ..now }));
-            if !changes.is_empty() {
-                changes.bill_edges(&mut self.bill, self.world, id);
-                self.chain.changes(&changes, &());
-                self.add(List::Relation, self.world.catalog.relations[id].stable_name, Box::new(changes));
-            }
+        let (edges, info) = (self.world.edges::<T>(id), &self.world.catalog.relations[id]);
+        let payload = |at: usize| Some(edges.payloads().get(at)?.as_ref()? as &dyn Value);
+        let found = self.edges(id, &edges.graph, &payload, info.inertia.is_inert());
+        if !found.is_empty() {
+            let [added, changed] = [found.added, found.changed]
+                .map(|list| list.iter().map(|&(ends, at)| (ends, edges.payload(at).clone())).collect());
+            let changes = Changes { added, changed, removed: found.removed };
+            changes.bill_edges(&mut self.bill, self.world, id);
+            self.chain.changes(&changes, &());
+            self.add(List::Relation, info.stable_name, Box::new(changes));
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Deltas: what a world gained, changed and lost since one reader last asked, for a replica.
 
 mod apply;
+mod choice;
 mod copies;
+mod edges;
 mod gather;
 mod reader;
+mod turnover;
 
 pub(crate) use apply::apply;
 pub(crate) use gather::gather;
@@ -94,6 +97,17 @@ struct Changes<K, T> {
 
 type Ends = (Entity, Entity);
 
+/// The numbers that are in either of two ascending lists, once each.
+fn union(a: impl Iterator<Item = usize>, b: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+    let (mut a, mut b) = (a.peekable(), b.peekable());
+    core::iter::from_fn(move || {
+        let lowest = *a.peek().into_iter().chain(b.peek()).min()?;
+        a.next_if_eq(&lowest);
+        b.next_if_eq(&lowest);
+        Some(lowest)
+    })
+}
+
 impl<K, T> Changes<K, T> {
     const fn new() -> Self {
         Self { added: Vec::new(), changed: Vec::new(), removed: Vec::new() }
@@ -146,13 +160,13 @@ impl<W> Delta<W> {
         self.header.spawned.is_empty() && self.header.despawned.is_empty() && self.sections.0.is_empty()
     }
 
-    /// The entities that are new.
+    /// The entities that are new, or that the reader newly includes.
     #[must_use]
     pub fn spawned(&self) -> &[Entity] {
         &self.header.spawned
     }
 
-    /// The entities that are gone.
+    /// The entities that are gone, or that the reader no longer includes.
     #[must_use]
     pub fn despawned(&self) -> &[Entity] {
         &self.header.despawned
