@@ -17,6 +17,7 @@ use crate::workload::pairs::{COLLISIONS, GRAVITY};
 use crate::workload::particles::PARTICLES;
 use crate::workload::played::{ASSEMBLED, CHAIN, FOR_LOOP, LADEN, LADEN_HEAP, STEERING, SURVIVORS, TAGGED};
 use crate::workload::relations::{DESPAWN_TARGETS, HUNT};
+use crate::workload::replication::{REPLICATE, REPLICATE_VIEW};
 use crate::workload::rollback::{REHASH, REPLAY, RING, UNDO};
 use crate::workload::schedule::{HEAVY_DISJOINT, HEAVY_PARALLEL, TRIVIAL};
 use crate::workload::snapshot::{HASH, RESTORE, SNAPSHOT};
@@ -149,6 +150,9 @@ pub const SPEED: &[Target] = &[
     row(HUNT, BEVY, Faster(1.5)),
     // The same cost among 25 times the edges, with half as much again allowed for caches.
     row(DESPAWN_TARGETS[1].0, DEFAULT, Within(1.5)).versus(DESPAWN_TARGETS[0].0),
+    // Deltas: the same changes among ten times the entities and edges.
+    row(REPLICATE[1].0, DEFAULT, Within(1.5)).versus(REPLICATE[0].0),
+    row(REPLICATE_VIEW[1].0, DEFAULT, Within(1.5)).versus(REPLICATE_VIEW[0].0),
     // Rollback
     row(SNAPSHOT, BYTES, Within(1.5)),
     row(RESTORE, BYTES, Within(1.5)),

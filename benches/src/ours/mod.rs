@@ -11,6 +11,7 @@ mod pairs;
 mod particles;
 mod played;
 mod relations;
+mod replication;
 mod rollback;
 mod schedule;
 mod snapshot;
@@ -38,6 +39,7 @@ pub fn cases(suite: &mut Suite) {
     pairs::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    replication::cases(suite);
     observers::cases(suite);
     snapshot::cases(suite);
     rollback::cases(suite);

@@ -7,6 +7,7 @@ mod iteration;
 mod particles;
 mod played;
 mod relations;
+mod replication;
 mod rollback;
 mod schedule;
 mod snapshot;
@@ -26,6 +27,7 @@ pub fn cases(suite: &mut Suite) {
     schedule::cases(suite);
     particles::cases(suite);
     relations::cases(suite);
+    replication::cases(suite);
     snapshot::cases(suite);
     rollback::cases(suite);
     index::cases(suite);

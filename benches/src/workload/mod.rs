@@ -18,6 +18,7 @@ pub mod pairs;
 pub mod particles;
 pub mod played;
 pub mod relations;
+pub mod replication;
 pub mod rollback;
 pub mod schedule;
 pub mod snapshot;
