@@ -51,6 +51,7 @@ command_names! {
     Send "send"
     Trigger "trigger_on"
     Queue "queue"
+    TryQueue "try_queue"
     SpawnAt "spawn_at"
 }
 

@@ -40,6 +40,31 @@ impl<W: Declared> Commands<'_, W> {
             Ok(())
         });
     }
+
+    /// Queues a closure that can use `?` on the world's calls. What it did before an error stays, and
+    /// [`skipped_commands`](crate::World::skipped_commands) lists the error.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Ghost;
+    /// #[system]
+    /// fn banish(ghost: Entity, #[read] _ghost: &Ghost, mut commands: Commands<Game>) {
+    ///     commands.try_queue(move |world| {
+    ///         world.despawn(ghost)?;
+    ///         *world.resource_mut::<u32>() += 1;
+    ///         Ok(())
+    ///     });
+    /// }
+    /// # schedule! { Tick { stage update { banish } } }
+    /// # world! { struct Game { components: [Ghost], resources: [u32], schedules: [Tick] } }
+    /// # let mut game = Game::default();
+    /// game.spawn(Ghost);
+    /// game.run::<Tick>();
+    /// assert_eq!(*game.resource::<u32>(), 1);
+    /// ```
+    #[inline]
+    pub fn try_queue(&mut self, change: impl FnOnce(&mut WorldMut<'_, W>) -> Result<(), Error> + Send + 'static) {
+        self.push::<{ CommandName::TryQueue as usize }>(|store: &mut Store<W>| change(&mut WorldMut(store)));
+    }
 }
 
 /// Defines methods that do what those of `World` with the same names do.

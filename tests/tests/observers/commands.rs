@@ -60,6 +60,25 @@ fn closures_and_events_keep_their_place_among_the_commands() {
 }
 
 #[test]
+fn the_error_of_a_closure_is_listed_and_stops_only_that_closure() {
+    let (mut game, ids) = played(Script(|_, commands, ids| {
+        let first = ids[0];
+        for number in [1, 2] {
+            commands.try_queue(move |world| {
+                world.send(number);
+                world.despawn(first)?;
+                world.send(10 * number);
+                Ok(())
+            });
+        }
+        commands.send(3);
+    }));
+    assert_eq!(game.drain::<u32>().collect::<Vec<_>>(), [1, 10, 2, 3]);
+    let &[skipped] = game.skipped_commands() else { panic!("{:?}", game.skipped_commands()) };
+    assert_eq!((skipped.command, skipped.error), ("try_queue", game.despawn(ids[0]).unwrap_err()));
+}
+
+#[test]
 fn a_spawner_has_the_calls_of_commands() {
     let (game, ids) = played(Script(|spawner, _, ids| {
         ids.extend(spawner.spawn_batch([Level(2), Level(3)]));
