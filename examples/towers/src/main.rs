@@ -1,0 +1,5 @@
+//! The `towers` example as a binary, which the tests start.
+
+fn main() -> std::process::ExitCode {
+    ecs_towers::main()
+}
