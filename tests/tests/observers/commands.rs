@@ -74,8 +74,9 @@ fn the_error_of_a_closure_is_listed_and_stops_only_that_closure() {
         commands.send(3);
     }));
     assert_eq!(game.drain::<u32>().collect::<Vec<_>>(), [1, 10, 2, 3]);
-    let &[skipped] = game.skipped_commands() else { panic!("{:?}", game.skipped_commands()) };
-    assert_eq!((skipped.command, skipped.error), ("try_queue", game.despawn(ids[0]).unwrap_err()));
+    let dead = game.despawn(ids[0]).unwrap_err();
+    let [skipped] = game.skipped_commands() else { panic!("{:?}", game.skipped_commands()) };
+    assert_eq!((skipped.command, &skipped.error), ("try_queue", &dead));
 }
 
 #[test]
