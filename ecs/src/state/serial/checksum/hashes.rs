@@ -58,13 +58,13 @@ impl Detail {
         let end = position + bytes.len();
         if bytes.len() <= FEW_BYTES {
             let (words, mut rest) = (self.bytes.as_chunks_mut().0, bytes);
-            for at in position / 8..end.div_ceil(8) {
-                let (old, skipped) = (u64::from_le_bytes(words[at]), position.saturating_sub(at * 8));
+            for (at, word) in (position / 8..).zip(&mut words[position / 8..end.div_ceil(8)]) {
+                let (old, skipped) = (u64::from_le_bytes(*word), position.saturating_sub(at * 8));
                 let part = rest.split_off(..rest.len().min(8 - skipped)).unwrap_or_default();
                 let (bits, mask) =
                     part.iter().rfold((0, 0), |(bits, mask), &it| (bits << 8 | u64::from(it), mask << 8 | 0xFF_u64));
                 let new = old & !(mask << (8 * skipped)) | bits << (8 * skipped);
-                words[at] = new.to_le_bytes();
+                *word = new.to_le_bytes();
                 self.summands[at * 8 / CHUNK].exchange(at, old, new);
             }
         } else {
