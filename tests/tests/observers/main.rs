@@ -8,6 +8,7 @@ mod panics;
 mod state;
 #[path = "../behaviour/support.rs"]
 mod support;
+mod together;
 mod trees;
 
 /// The system and the method of each skipped command.
