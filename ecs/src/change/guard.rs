@@ -49,7 +49,8 @@ impl<'a, T: ?Sized> Mut<'a, T> {
     }
 
     /// Narrows it to a part of the value, such as a field. Only a write through the result counts as a change, so
-    /// `part` must not write. It is no method, so that it hides no `map` of the component.
+    /// `part` must not write: filters, indexes, snapshots, checksums and deltas would miss that. It is no method, so that
+    /// it hides no `map` of the component.
     ///
     /// ```
     /// # use ecs::prelude::*; #[derive(Component)] struct Health { points: i32, most: i32 }
