@@ -71,6 +71,16 @@ pub trait Different {
 
 impl<A, B> Different for Same<A, B> {}
 
+/// [`Same`] for the types that two [`Aliased`] stand for.
+pub struct SameAliased<A, B>(core::marker::PhantomData<(A, B)>);
+
+impl<A: Alias, B: Alias<Type = A::Type>> SameAliased<Aliased<A>, Aliased<B>> {
+    /// It is found before the trait's.
+    pub const YES: bool = true;
+}
+
+impl<A, B> Different for SameAliased<A, B> {}
+
 /// `Shallow::<T>::IS_COPY` tells whether a type is `Copy`, where [`AnyType`] is in scope.
 pub struct Shallow<T>(core::marker::PhantomData<T>);
 

@@ -3,7 +3,7 @@
 mod companion;
 mod expand;
 pub mod lifetimes;
-mod observer;
+pub mod observer;
 mod outcome;
 mod parse;
 mod validate;

@@ -20,6 +20,8 @@ pub struct Listed {
     pub label: String,
     /// As [`Entry::flag`](super::parse::Entry::flag).
     pub flag: bool,
+    /// Whether it comes from a module.
+    pub is_included: bool,
     /// Its description, in a list that holds data.
     pub info: Option<TokenStream>,
 }
@@ -106,13 +108,22 @@ impl Generator<'_> {
         (items, quote_spanned!(at(ty)=> #private::Aliased<#name>))
     }
 
+    /// The same for each entry of a list. The world's own entries stand for themselves.
+    pub fn aliases(&self, prefix: &str, listed: &[Listed]) -> (TokenStream, Vec<TokenStream>) {
+        let alias = |(position, it): (usize, &Listed)| match it.is_included {
+            true => self.alias(&format!("{prefix}{position}"), &it.ty),
+            false => (TokenStream::new(), it.ty.clone()),
+        };
+        listed.iter().enumerate().map(alias).unzip()
+    }
+
     /// The whole list: the world's own entries, and those of each module once, after those of the modules it includes.
     pub fn list(&self, list: List) -> Vec<Listed> {
         let Self { declaration, scope, private, world, .. } = self;
         let (number, has_data, any) = (list as usize, DATA.contains(&list), scope.name("__Any"));
         let own = declaration.lists[number].iter().map(|entry| {
             let (ty, info) = (&entry.ty, has_data.then(|| entry.info(list, "", world, scope)));
-            Listed { ty: quote!(#ty), label: entry.label.clone(), flag: entry.flag, info }
+            Listed { ty: quote!(#ty), label: entry.label.clone(), flag: entry.flag, is_included: false, info }
         });
         let mut listed: Vec<_> = own.collect();
         for Included { summary, list: module, .. } in declaration.modules(scope) {
@@ -121,7 +132,7 @@ impl Generator<'_> {
                 let constant = has_data.then(|| list.names().2);
                 let names = self.instance_names(&summary, outline);
                 let info = constant.map(|it| quote!(<#module as #private::Module<#world>>::#it[#position] #names));
-                Listed { ty, label: outline.label.clone(), flag: outline.flag, info }
+                Listed { ty, label: outline.label.clone(), flag: outline.flag, is_included: true, info }
             }));
         }
         if list.has_modules_first() {

@@ -3,7 +3,7 @@
 use super::lists::{LISTS, List};
 use super::summary::Summary;
 use crate::generics::Parameters;
-use crate::util::{is, short_spelling, spelling, unwrapped};
+use crate::util::{is, last_segment, short_spelling, spelling, unwrapped};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Result, Token, Type, Visibility};
@@ -169,6 +169,10 @@ impl Declaration {
                 return twice(ty);
             }
             let mut entry = Entry { initial, flag: flagged.is_some(), ..Entry::new(ty) };
+            // A short spelling takes the name in `greet::<Health>` for a module.
+            if let (List::Observers, true, Some(last)) = (list, entry.label.starts_with('<'), last_segment(&entry.ty)) {
+                entry.label = format!("{}::{}", last.ident, entry.label);
+            }
             let read = attributes.iter().try_for_each(|attribute| entry.read_option(list, attribute));
             let namesake = entry.name.as_ref().and_then(|name| {
                 let is_same = |other: &&Entry| other.name.as_ref().is_some_and(|other| other.value() == name.value());

@@ -8,27 +8,32 @@ use quote::{quote, quote_spanned};
 impl Generator<'_> {
     pub fn schedules(&self, listed: &[Listed]) -> Addition {
         let Self { private, world, .. } = self;
-        let (constants, plans): (Vec<_>, Vec<_>) = listed.iter().enumerate().map(|(id, it)| self.plan(id, it)).unzip();
+        let (aliases, types) = self.aliases("__Schedule", listed);
+        let plans = listed.iter().zip(&types).enumerate().map(|(id, (it, alias))| self.plan(id, it, alias));
+        let (constants, plans): (Vec<_>, Vec<_>) = plans.unzip();
         let items = quote! {
+            #aliases
             #(#constants)*
 
             unsafe impl #private::Scheduled for #world {
                 const PLANS: &'static [&'static #private::Plan] = &[#(#plans),*];
             }
         };
-        Addition { items, visited: listed.iter().filter(|it| !it.flag).map(|it| it.ty.clone()).collect() }
+        Addition { items, visited: listed.iter().zip(types).filter(|(it, _)| !it.flag).map(|(_, ty)| ty).collect() }
     }
 
     /// The constants that plan a schedule, and the name of the last. They are not generic, so
     /// `cargo check` evaluates them.
-    fn plan(&self, id: usize, Listed { ty, label: name, flag: is_view, .. }: &Listed) -> (TokenStream, Ident) {
+    fn plan(&self, id: usize, listed: &Listed, alias: &TokenStream) -> (TokenStream, Ident) {
         let Self { scope, ecs, private, world, catalog, .. } = self;
+        let Listed { ty, label: name, flag: is_view, .. } = listed;
         let [tree, stages, size, planned, plan] =
             ["TREE", "STAGES", "SIZE", "PLANNED", "PLAN"].map(|name| scope.name(&format!("__{name}_{id}")));
         let (context, core) = (scope.name("__C"), self.scope.core_at(ty));
         let sizes = quote_spanned!(at(ty)=> { #size.steps }, { #size.words }, { #size.uses }, { #catalog.data() });
+        let planned_types = [ty].into_iter().chain(listed.is_included.then_some(alias));
         let constants = quote_spanned! {at(ty)=>
-            const #tree: &[#private::Stage] = <#ty as #private::Schedule<#world>>::STAGES;
+            const #tree: &[#private::Stage] = <#alias as #private::Schedule<#world>>::STAGES;
             const #stages: &[#private::Stage] = &#private::Stage::flatten::<{ #private::Stage::count(#tree) }>(#tree);
             const #size: #private::Size = #private::Size::of(#stages);
             const #planned: &#private::Planned<{ #size.steps }, { #size.words }> =
@@ -38,12 +43,12 @@ impl Generator<'_> {
             };
             const #plan: &#private::Plan = &#planned.plan(#name, #id);
 
-            impl #private::Plans<#ty> for #world {
+            #(impl #private::Plans<#planned_types> for #world {
                 const PLAN: &'static #private::Plan = #plan;
-            }
+            })*
 
             unsafe impl<#context> #ecs::Runs<#ty, #context> for #world where #ty: #private::Visit<#world, #private::Lent<#context>> {
-                const PLAN: &'static #private::Plan = #private::plan_of::<Self, #ty>();
+                const PLAN: &'static #private::Plan = #private::plan_of::<Self, #alias>();
             }
         };
         (constants, plan)

@@ -58,6 +58,7 @@ pub struct Without<T>(PhantomData<fn() -> T>);
 /// (0..3).for_each(|_| game.run::<Tick>());
 /// assert_eq!(game.get::<Health>(hero).unwrap().0, 15);
 /// ```
+#[repr(align(512))] // See `is_of_column`.
 pub struct Added<T>(pub(crate) PhantomData<fn() -> T>);
 
 /// Entities whose `T` was inserted or written since the system last ran, other than by the system
@@ -77,6 +78,7 @@ pub struct Added<T>(pub(crate) PhantomData<fn() -> T>);
 /// game.run::<Tick>();
 /// assert_eq!(game.resource::<Vec<i32>>(), &[10, 20, 19]);
 /// ```
+#[repr(align(512))] // See `is_of_column`.
 pub struct Changed<T>(PhantomData<fn() -> T>);
 
 /// Entities that pass any filter of the tuple `T`.

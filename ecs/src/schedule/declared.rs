@@ -8,7 +8,7 @@ use super::{HasState, Machine, NextState, Pattern, Plan, Shape, Stage, StageKind
 use crate::base::tuples::for_tuples;
 use crate::component::Storable;
 use crate::query::Fetch;
-use crate::store::{Access, Declared, HasResource, Locals, Visit, WorldState};
+use crate::store::{Access, Alias, Aliased, Declared, HasResource, Locals, Visit, WorldState};
 use crate::system::{Commands, Entry, HasParam, Label, ParamIn, Position, SystemInfo, Turn};
 use core::marker::PhantomData;
 
@@ -117,6 +117,11 @@ unsafe impl<W: HasState<S>, S: Storable> ParamIn<W> for NextState<'_, S> {
 pub unsafe trait Schedule<W> {
     /// Its stages.
     const STAGES: &'static [Stage];
+}
+
+// SAFETY: it has the stages of that type, as its `Visit` does.
+unsafe impl<W, A: Alias<Type: Schedule<W>>> Schedule<W> for Aliased<A> {
+    const STAGES: &'static [Stage] = <A::Type as Schedule<W>>::STAGES;
 }
 
 /// A world with its schedules and views.

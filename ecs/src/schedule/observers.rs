@@ -13,7 +13,7 @@ use crate::store::{
 };
 use crate::system::{ColumnEvent, Entry, On, OnColumn, ParamIn, Position, Turn, is_of_column};
 use alloc::boxed::Box;
-use core::any::{Any, TypeId, type_name};
+use core::any::{Any, TypeId};
 
 /// No stage of a user can have this name.
 const STAGE: &str = "(observers)";
@@ -36,10 +36,11 @@ impl Stage {
 
 /// Refuses an observer in any other stage than theirs, and any other system in that. [`run`] and `On` rely on this.
 pub(super) const fn check_place(stage: &Stage, step: &Step, uses: &[Use]) -> Result<(), Message> {
-    let (mut triggers, mut is_lent) = (0, false);
+    let (mut triggers, mut is_lent, mut is_hidden) = (0, false, false);
     repeat!(at in 0, uses.len() => {
         triggers += matches!(uses[at].kind, Kind::Trigger(_)) as usize;
         is_lent |= matches!(uses[at].kind, Kind::Context);
+        is_hidden |= matches!(uses[at].kind, Kind::Trigger(Cause::Hidden));
     });
     let fault = match (same_text(stage.name, STAGE), triggers) {
         (false, 0) => return Ok(()),
@@ -49,6 +50,9 @@ pub(super) const fn check_place(stage: &Stage, step: &Step, uses: &[Use]) -> Res
         }
         (true, 0) => "is listed as an observer, but observes nothing; give it a parameter `ecs::On<SomeEvent>`",
         (true, 2..) => "takes `On` twice, but an observer has one cause; split it into two observers",
+        _ if is_hidden => {
+            "would never run; spell out `On<Added<T>>` or `On<Removing<T>>`, without an alias or a type parameter in their place"
+        }
         _ if is_lent => {
             "takes a `Ctx`, but nothing is lent to an observer; use a resource, or send an event to a system"
         }
@@ -60,7 +64,10 @@ pub(super) const fn check_place(stage: &Stage, step: &Step, uses: &[Use]) -> Res
 
 // SAFETY: it reaches nothing of the world, and the context only as what `Kind::Trigger` says that it is.
 unsafe impl<W, E: 'static> ParamIn<W> for On<'_, E> {
-    const ACCESS: Access = Access::One(Kind::Trigger(&Cause::Event(TypeId::of::<E>(), type_name::<E>)), 0);
+    const ACCESS: Access = Access::One(
+        Kind::Trigger(&if is_of_column::<E>() { Cause::Hidden } else { Cause::Event(TypeId::of::<E>()) }),
+        0,
+    );
 
     #[inline(always)]
     unsafe fn hold<'w>(_: &mut Fetch<'w, W>, context: *mut ()) -> On<'w, E> {
@@ -137,7 +144,7 @@ fn run<W: Scheduled>(state: &mut WorldState, at: usize, trigger: &mut Trigger<'_
     let (plan, state) = (const { plan::<W>() }, state.typed_mut::<W>().state_mut());
     let step = &plan.steps[at];
     // In the code of a trigger both types are constants, so this costs nothing.
-    if let Cause::Event(event, _) = W::__OBSERVERS.causes[at] {
+    if let Cause::Event(event) = W::__OBSERVERS.causes[at] {
         assert!(event == (*trigger.event).type_id(), "an observer runs for its own event");
     }
     let Entry::Shared(entry) = step.system.entry else { unreachable!("an observer runs once, and takes no world") };
@@ -150,19 +157,6 @@ fn run<W: Scheduled>(state: &mut WorldState, at: usize, trigger: &mut Trigger<'_
         unsafe { entry(state, &turn, Position { step: at, first_slot: step.first_slot }) };
     }
     state.collect_reactions(plan.id, step.first_slot..step.end_slot, at);
-}
-
-impl Observers {
-    /// # Panics
-    /// If an alias or a type parameter has hidden an `Added` or a `Removing` from `#[system]`.
-    pub(super) fn check_spelling(&self) {
-        for (cause, name) in self.causes.iter().zip(self.names) {
-            assert!(
-                !matches!(*cause, Cause::Event(_, event) if is_of_column(event())),
-                "`{name}` would never run; spell out `On<Added<T>>` or `On<Removing<T>>` in its signature, without an alias"
-            );
-        }
-    }
 }
 
 impl Access {

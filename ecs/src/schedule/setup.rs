@@ -10,9 +10,6 @@ use alloc::vec::Vec;
 impl<W: Scheduled> Store<W> {
     /// An empty world. Without `initialize`, resources and `Local`s are left for a copy to fill.
     pub(crate) fn new(initialize: bool) -> Self {
-        if Self::IS_OBSERVED && initialize {
-            W::__OBSERVERS.check_spelling();
-        }
         let mut store = Self::without_systems(initialize);
         store.state_mut().open_schedules(W::PLANS, initialize);
         store

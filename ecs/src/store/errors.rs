@@ -14,6 +14,7 @@ pub struct SystemError {
     pub system: &'static str,
     /// The error as `Display` shows it, or as `Debug` does if it has no `Display`.
     pub message: String,
+    pub(crate) is_of_observer: bool,
 }
 
 impl fmt::Display for SystemError {

@@ -13,8 +13,10 @@ use core::any::{Any, TypeId};
 /// What runs an observer.
 #[derive(Clone, Copy)]
 pub enum Cause {
-    /// A triggered event of this type, whose name the function gives.
-    Event(TypeId, fn() -> &'static str),
+    /// A triggered event of this type.
+    Event(TypeId),
+    /// An `Added` or a `Removing` that the macros have taken for an event. The planner refuses it.
+    Hidden,
     /// An entity has got a value in this column.
     Added(usize),
     /// An entity is about to lose its value in this column.
@@ -144,7 +146,7 @@ impl<W: Declared> Store<W> {
 
     #[inline(always)]
     fn observe_event(state: &mut WorldState, event: TypeId, trigger: &mut Trigger<'_>) {
-        let observes = |it: &Cause| matches!(*it, Cause::Event(observed, _) if observed == event);
+        let observes = |it: &Cause| matches!(*it, Cause::Event(observed) if observed == event);
         macro_rules! word {
             ($word:expr) => {
                 for bit in ones(passing(&W::__OBSERVERS.causes[$word * 64..], observes)) {

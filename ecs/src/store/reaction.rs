@@ -18,6 +18,8 @@ const MOST_LINKS: usize = 1_000_000;
 const SEARCHED_LINKS: usize = 1_000;
 /// No more emptied batches are kept than this, so that a long chain leaves no memory behind.
 const MOST_SPARES: usize = 64;
+/// Of the skipped commands and of the errors of observers, at least this many of the newest stay listed.
+const KEPT_REPORTS: usize = 1024;
 
 /// The commands of one run of an observer.
 #[derive(Default)]
@@ -40,7 +42,7 @@ pub(crate) struct Reactions {
     spares: Vec<Box<Batch>>,
     /// The columns in which the current insertion has added a value.
     pub(super) added: Vec<usize>,
-    is_applying: bool,
+    pub(crate) is_applying: bool,
     /// While it is set, applying a command drops it, and frees the id that a `Spawner` has promised for it.
     pub(crate) is_discarding: bool,
 }
@@ -108,8 +110,14 @@ impl WorldState {
     #[inline(never)]
     fn apply_reactions(&mut self, observers: &Observers) -> Result<(), Error> {
         self.reactions.is_applying = true;
+        let reported = self.reported();
         // Beside the state, it holds the batch that is being applied.
-        let mut guard = scopeguard::guard((self, None), |(state, current)| state.stop_applying(current));
+        let mut guard = scopeguard::guard((self, None), |(state, current)| {
+            state.stop_applying(current);
+            if state.reported() != reported {
+                state.trim_reports(observers.names);
+            }
+        });
         let (state, current) = &mut *guard;
         // The sources of the last links of the current chain.
         let (mut trail, mut links) = (Vec::new(), 0);
@@ -142,6 +150,30 @@ impl WorldState {
             }
             batch.commands.apply_some(state, system);
         }
+    }
+
+    /// The lengths of the two lists, in steps of [`KEPT_REPORTS`].
+    #[inline(always)]
+    fn reported(&self) -> [usize; 2] {
+        [self.skipped.len() / KEPT_REPORTS, self.errors.len() / KEPT_REPORTS]
+    }
+
+    /// Only a run clears the lists, and observers add to them without one.
+    #[cold]
+    fn trim_reports(&mut self, observers: &[&str]) {
+        fn trim<T>(list: &mut Vec<T>, is_of_observer: impl Fn(&T) -> bool) {
+            let mut left = list.iter().filter(|it| is_of_observer(it)).count();
+            // With fewer, the list might come back to the same step at once.
+            if left >= 2 * KEPT_REPORTS {
+                list.retain(|it| {
+                    let is_old = left > KEPT_REPORTS && is_of_observer(it);
+                    left -= usize::from(is_old);
+                    !is_old
+                });
+            }
+        }
+        trim(&mut self.skipped, |it| observers.contains(&it.system));
+        trim(&mut self.errors, |it| it.is_of_observer);
     }
 
     #[inline(always)]

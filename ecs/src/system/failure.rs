@@ -49,7 +49,7 @@ impl<E: Display> Failure<E> {
     /// The entry for the list.
     #[cold]
     pub fn describe(&self, system: &'static str) -> SystemError {
-        SystemError { system, message: format!("{}", self.0.0) }
+        SystemError { system, message: format!("{}", self.0.0), is_of_observer: false }
     }
 }
 
@@ -71,7 +71,7 @@ impl<E> ByDebug<E> {
     where
         E: Debug,
     {
-        SystemError { system, message: format!("{:?}", self.0) }
+        SystemError { system, message: format!("{:?}", self.0), is_of_observer: false }
     }
 }
 
@@ -83,8 +83,9 @@ impl<W: Declared> Failures<'_, W> {
     #[cold]
     pub fn report<A: Default>(self, error: SystemError) -> A {
         // The name shows only if a command fails.
-        self.0.push::<W, { CommandName::Spawn as usize }, _>(|store: &mut Store<W>| {
-            store.state_mut().errors.push(error);
+        self.0.push::<W, { CommandName::Spawn as usize }, _>(move |store: &mut Store<W>| {
+            let state = store.state_mut();
+            state.errors.push(SystemError { is_of_observer: state.reactions.is_applying, ..error });
             Ok(())
         });
         A::default()

@@ -8,7 +8,7 @@ use crate::base::cell::Erased;
 use crate::change::{Derived, Hashable, IndexTable, Sortable};
 use crate::component::Indexable;
 use crate::entity::{Entities, Entity};
-use crate::store::{Has, HasIndex, Store};
+use crate::store::{Alias, Aliased, Has, HasIndex, Store};
 use core::ops::RangeBounds;
 
 /// Finds the entities that have a value of `T`, a component or a tracked field that the world lists under `indexes`.
@@ -98,6 +98,26 @@ pub fn hashed_index<T: Indexable<Value: Hashable>>() -> Erased<dyn Derived> {
 #[must_use]
 pub fn ordered_index<T: Indexable<Value: Sortable>>() -> Erased<dyn Derived> {
     IndexTable::<T::Value>::ordered()
+}
+
+impl<A: Alias<Type: Indexable>> Aliased<A> {
+    /// [`hashed_index`] for the entry of a module.
+    #[must_use]
+    pub fn hashed_index() -> Erased<dyn Derived>
+    where
+        <A::Type as Indexable>::Value: Hashable,
+    {
+        hashed_index::<A::Type>()
+    }
+
+    /// [`ordered_index`] for the entry of a module.
+    #[must_use]
+    pub fn ordered_index() -> Erased<dyn Derived>
+    where
+        <A::Type as Indexable>::Value: Sortable,
+    {
+        ordered_index::<A::Type>()
+    }
 }
 
 /// An iterator with the number of items that it has left.

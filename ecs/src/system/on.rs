@@ -4,10 +4,8 @@
 
 use super::Param;
 use crate::entity::Entity;
-use crate::query::{Added, Changed};
+use crate::query::Added;
 use crate::store::Route;
-use crate::stream::Removed;
-use core::any::type_name;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 
@@ -89,6 +87,7 @@ impl<E> DerefMut for On<'_, E> {
 /// game.despawn(miser).unwrap();
 /// assert_eq!(*game.resource::<u32>(), 80);
 /// ```
+#[repr(align(512))] // See `is_of_column`.
 pub struct Removing<T>(PhantomData<fn() -> T>);
 
 /// Stands for an `On<Added<T>>` or an `On<Removing<T>>`. No trait can tell those from the `On` of any other type, so
@@ -141,9 +140,8 @@ impl<T: 'static> ColumnEvent for Removing<T> {
     const VALUE: Self = Self(PhantomData);
 }
 
-/// Whether this is the name of a type that stands for something in a column, and so is never triggered.
-pub(crate) fn is_of_column(event: &str) -> bool {
-    [type_name::<Added<()>>(), type_name::<Removing<()>>(), type_name::<Changed<()>>(), type_name::<Removed<'_, ()>>()]
-        .iter()
-        .any(|it| it.split('<').next() == event.split('<').next())
+/// Whether `E` is an `Added`, a `Removing` or a `Changed`, which nothing triggers. A generic constant can ask a type for
+/// no more than its layout, so those have one that no event has a use for.
+pub(crate) const fn is_of_column<E>() -> bool {
+    size_of::<E>() == 0 && align_of::<E>() == align_of::<Added<()>>()
 }

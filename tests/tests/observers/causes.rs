@@ -1,6 +1,6 @@
 //! Which observers run, when, and in what order.
 
-use crate::support::{Log, panic_of, take_log};
+use crate::support::{Log, take_log};
 use ecs::prelude::*;
 use ecs::{Error, On, Removing};
 
@@ -202,12 +202,26 @@ fn an_event_climbs_until_it_is_stopped() {
 }
 
 #[test]
-fn an_alias_that_hides_an_addition_is_refused_when_the_world_is_made() {
-    type Armed = Added<Armor>;
+fn a_derived_parameter_or_a_tuple_can_watch_a_component() {
+    #[derive(ecs::SystemParam)]
+    struct Arming<'a, T: ecs::Component> {
+        new: On<'a, Added<T>>,
+        armed: ResMut<'a, Vec<Entity>>,
+    }
     #[system]
-    fn deaf(_: On<Armed>) {}
-    world! { struct Aliased { components: [Armor], observers: [deaf] } }
-    assert!(panic_of(|| drop(Aliased::default())).contains("`deaf` would never run"));
+    fn arm(mut arming: Arming<'_, Armor>) {
+        arming.armed.push(arming.new.entity());
+    }
+    #[system]
+    fn disarm((old, mut armed): (On<Removing<Armor>>, ResMut<Vec<Entity>>)) {
+        armed.retain(|&it| it != old.entity());
+    }
+    world! { struct Camp { components: [Armor], resources: [Vec<Entity>], observers: [arm, disarm] } }
+
+    let mut camp = Camp::default();
+    let [first, second] = [1, 2].map(|plates| camp.spawn(Armor(plates)));
+    camp.despawn(first).unwrap();
+    assert_eq!(*camp.resource::<Vec<Entity>>(), [second]);
 }
 
 #[test]
@@ -264,4 +278,28 @@ fn a_disabled_entity_is_observed() {
     yard.disable(sleeper).unwrap();
     yard.despawn(sleeper).unwrap();
     assert_eq!(take_log::<bool>(&mut yard), [false, true]);
+}
+
+#[test]
+fn instances_that_are_spelled_alike_are_one_observer_only_if_their_types_are_the_same() {
+    #[system]
+    fn tally<E: 'static>(on: On<E>, mut calls: ResMut<u32>, mut commands: Commands<Hall>) {
+        *calls += 1;
+        commands.despawn(on.entity());
+    }
+    mod bell {
+        pub struct Ring;
+    }
+    mod phone {
+        pub struct Ring;
+    }
+    module! { trait Tower { observers: [tally::<bell::Ring>] } }
+    world! { struct Hall { resources: [u32], include: [Tower], observers: [tally::<phone::Ring>, tally::<bell::Ring>] } }
+
+    let mut hall = Hall::default();
+    hall.trigger(bell::Ring).unwrap();
+    assert_eq!(*hall.resource::<u32>(), 1);
+    hall.trigger(phone::Ring).unwrap();
+    assert_eq!(*hall.resource::<u32>(), 2);
+    assert_eq!(crate::skipped(&hall), [("tally::<Ring>", "despawn"); 2]);
 }

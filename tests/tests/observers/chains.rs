@@ -121,3 +121,29 @@ fn a_run_lists_an_endless_chain_once_and_goes_on() {
     game.run::<Tick>();
     assert_eq!((crate::skipped(&game), game.len()), (vec![("ping", "chain")], 1));
 }
+
+#[test]
+fn what_observers_report_without_a_run_is_bounded_and_has_the_newest() {
+    #[system]
+    fn fumble(serve: On<u32>, mut commands: Commands<Court>) -> Result<(), u32> {
+        commands.remove::<Phoenix>(serve.entity());
+        Err(*serve)
+    }
+    #[system]
+    fn miss(all: Query<Entity>, mut commands: Commands<Court>) {
+        (0..3000).for_each(|_| commands.remove::<Phoenix>(all.iter().next().unwrap()));
+    }
+    schedule! { Tick { stage update { miss } } }
+    world! { struct Court { components: [Phoenix], observers: [fumble], schedules: [Tick] } }
+
+    let mut court = Court::default();
+    let ball = court.spawn(());
+    court.run::<Tick>();
+    for serve in 0..20_000 {
+        court.trigger_on(ball, serve as u32).unwrap();
+        let (skipped, errors) = (court.skipped_commands().len() - 3000, court.system_errors());
+        assert!([skipped, errors.len()].iter().all(|len| ((serve + 1).min(1024)..=3072).contains(len)));
+        assert_eq!(errors.last().unwrap().message, serve.to_string());
+    }
+    assert_eq!(court.skipped_commands().iter().filter(|it| it.system == "miss").count(), 3000);
+}

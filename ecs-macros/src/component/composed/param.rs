@@ -5,10 +5,11 @@
 
 use super::Composed;
 use crate::lints::generated;
+use crate::system::observer;
 use crate::util::tuple;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{DeriveInput, Error, Lifetime, Result, parse_quote};
+use syn::{DeriveInput, Error, Lifetime, Result, Type, parse_quote};
 
 pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
     let composed = Composed::new(input, "a system parameter, such as `Res<'a, R>`")?;
@@ -31,7 +32,8 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
     let [any_part, any_needs] = [&part, &needs].map(|name| composed.with_arguments(name, own));
 
     let (items, assembled) = (tuple(values), composed.construct(&name, values));
-    let (definitions, bounds) = (composed.alias(&alias, &quote!(param), |types| tuple(types)), &generics.where_clause);
+    let join = |types: &[&Type]| tuple(&types.iter().map(|ty| observer::param(scope, ty)).collect::<Vec<_>>());
+    let (definitions, bounds) = (composed.alias(&alias, &quote!(param), join), &generics.where_clause);
     let is_param = composed.implement(&quote!(#private::Param), ty, &[], &quote!());
     let is_in = composed.implement(
         &quote!(#private::ParamIn<#world>),
