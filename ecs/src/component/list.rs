@@ -1,4 +1,4 @@
-//! A list of values for code that does not know their type.
+//! Lists of values for code that does not know their type.
 
 #![allow(unsafe_code)]
 
@@ -16,11 +16,13 @@ pub(crate) struct ValueList {
     capacity: usize,
     /// Invariant: the list owns a value at each position for which this is set.
     is_live: Vec<bool>,
+    /// Invariant: without this, all of `is_live` is set.
+    has_gaps: bool,
 }
 
 impl ValueList {
     pub(crate) fn new(of: &'static ValueType) -> Self {
-        Self { of, buffer: Buffer::new(of.layout(), 0), capacity: 0, is_live: Vec::new() }
+        Self { of, buffer: Buffer::new(of.layout(), 0), capacity: 0, is_live: Vec::new(), has_gaps: false }
     }
 
     /// Adds a value, and returns its position.
@@ -38,6 +40,19 @@ impl ValueList {
         unsafe { (self.release(at, const { TypeId::of::<T>() }) as *mut T).read() }
     }
 
+    #[inline]
+    pub(crate) fn typed<T: Storable>(&self, at: usize) -> &T {
+        // SAFETY: the list owns a value there, which it found to be a `T`.
+        unsafe { &*(self.find(at, const { TypeId::of::<T>() }) as *const T) }
+    }
+
+    /// All values, of which none may have been taken.
+    pub(crate) fn as_slice<T: Storable>(&self) -> &[T] {
+        assert!(TypeId::of::<T>() == self.of.id() && !self.has_gaps, "the list has a value of this type everywhere");
+        // SAFETY: the list owns a `T` at each position.
+        unsafe { core::slice::from_raw_parts(self.buffer.start().cast(), self.is_live.len()) }
+    }
+
     /// The value at a position, with the functions that `of` has for its type.
     #[inline]
     pub(crate) fn get(&self, at: usize, of: &'static ValueType) -> ValueRef<'_> {
@@ -49,7 +64,7 @@ impl ValueList {
     #[inline]
     pub(crate) fn release(&mut self, at: usize, id: TypeId) -> *mut u8 {
         let address = self.find(at, id);
-        self.is_live[at] = false;
+        (self.is_live[at], self.has_gaps) = (false, true);
         address
     }
 
@@ -70,15 +85,16 @@ impl ValueList {
         assert!(id == self.of.id(), "the list is for this type");
         let at = self.is_live.len();
         if at == self.capacity {
-            self.grow();
+            self.reserve(at.max(1));
         }
         self.is_live.push(true);
         (at, self.address(at))
     }
 
+    /// Makes room for more values than there is room for now.
     #[cold]
-    fn grow(&mut self) {
-        let capacity = self.capacity.saturating_mul(2).max(1);
+    pub(crate) fn reserve(&mut self, more: usize) {
+        let capacity = self.capacity.saturating_add(more);
         let buffer = Buffer::new(self.of.layout(), capacity);
         // SAFETY: the new buffer is another and no smaller, and the old one drops no values.
         unsafe { buffer.start().copy_from_nonoverlapping(self.buffer.start(), self.buffer.bytes()) };

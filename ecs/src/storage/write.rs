@@ -222,6 +222,33 @@ impl Storage {
         unsafe { self.insert_untyped(id, entity, &raw mut value as *mut u8, const { core::any::TypeId::of::<T>() }) }
     }
 
+    /// The value at `index`, if there is one. It counts as written.
+    #[inline]
+    pub(crate) fn overwrite<T: Component>(&mut self, id: usize, index: usize) -> Option<&mut T> {
+        match self.mark_written(id, index, const { core::any::TypeId::of::<T>() }) {
+            // SAFETY: the value is live and a whole `T`, and the result takes over the mutable borrow of the storage.
+            Some(slot) => Some(unsafe { &mut *(slot as *mut T) }),
+            None => None,
+        }
+    }
+
+    /// Marks the value at `index`, if there is one, and returns its address.
+    fn mark_written(&mut self, id: usize, index: usize, of: core::any::TypeId) -> Option<*mut u8> {
+        let (info, site) = (self.columns[id].info, self.layouts.site(id));
+        assert!(info.value.id() == of && !info.is_split, "the column holds whole values of this type");
+        // SAFETY: the site is of this storage, which is borrowed mutably, and only a present value is located.
+        unsafe {
+            if info.tracking.has_history() {
+                self.book_last_write(site, index);
+            }
+            let view = self.view(id);
+            view.present().has(index).then(|| {
+                view.mark(index / 64, bit(index), false);
+                view.locate(index, info.value.size())
+            })
+        }
+    }
+
     /// # Safety
     /// The caller gives up a value of type `of` at `from`, and that memory until this returns.
     unsafe fn insert_untyped(&mut self, id: usize, entity: Entity, from: *mut u8, of: core::any::TypeId) {
@@ -232,13 +259,8 @@ impl Storage {
         // claimed only where no value is.
         unsafe {
             let (spare, size) = (crate::component::OwnedValue::at(from, &info.value), info.value.size());
-            if info.tracking.has_history() {
-                self.book_last_write(site, index);
-            }
-            let view = self.view(id);
-            if view.present().has(index) {
-                core::ptr::swap_nonoverlapping(from, view.locate(index, size), size);
-                return view.mark(index / 64, bit(index), false);
+            if let Some(slot) = self.mark_written(id, index, of) {
+                return core::ptr::swap_nonoverlapping(from, slot, size);
             }
             let (slot, is_kept) = self.claim(site, entity, size);
             let _kept = if is_kept {

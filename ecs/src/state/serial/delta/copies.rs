@@ -1,8 +1,8 @@
 //! The section of a component in a delta, and the little that is compiled for each component to make and apply one.
 
 use super::Changes;
-use crate::base::cell::Erased;
-use crate::component::Component;
+use crate::change::Values;
+use crate::component::{Component, ValueList, ValueRef, ValueType};
 use crate::entity::Entity;
 use crate::state::serial::digest::Stop;
 use crate::state::serial::document::{Codec, Owned, Section};
@@ -12,7 +12,6 @@ use crate::state::serial::table::Of;
 use crate::state::serial::value::{Hole, Out, Value};
 use crate::store::WorldState;
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -21,10 +20,12 @@ use serde::de::DeserializeOwned;
 pub(super) struct Copies {
     /// Its holes count through the added values, and then the changed ones.
     pub(super) changes: Changes<Entity, Hole>,
-    /// A `Vec<(Entity, T)>`.
-    values: Erased,
+    /// Of `(Entity, T)`.
+    values: ValueList,
     of: &'static dyn CopyComponent,
 }
+
+type Entries<'a, T> = &'a [(Entity, T)];
 
 impl Copies {
     /// Clones the added and changed values from column `id`. The holes of `changes` may have any numbers.
@@ -34,27 +35,42 @@ impl Copies {
         of: &'static dyn CopyComponent,
         changes: Changes<Entity, Hole>,
     ) -> Self {
-        Self::new(of.collect(&changes, Origin::Column(world, id)), changes, of)
+        let column = world.storage.view(id).values();
+        Self::new(changes, of, |values, entity, _| {
+            of.add(values, entity, Origin::Column(column.get(entity.slot()).expect("the value is present")));
+        })
     }
 
-    fn new(values: Erased, mut changes: Changes<Entity, Hole>, of: &'static dyn CopyComponent) -> Self {
-        changes.added.iter_mut().chain(&mut changes.changed).zip(0..).for_each(|(entry, at)| entry.1 = Hole::at(at));
+    /// `add` adds the value that a hole of `changes` stands for.
+    fn new(
+        mut changes: Changes<Entity, Hole>,
+        of: &'static dyn CopyComponent,
+        mut add: impl FnMut(&mut ValueList, Entity, Hole),
+    ) -> Self {
+        let mut values = ValueList::new(of.entry());
+        values.reserve(changes.added.len() + changes.changed.len());
+        for ((entity, hole), at) in changes.added.iter_mut().chain(&mut changes.changed).zip(0..) {
+            add(&mut values, *entity, core::mem::replace(hole, Hole::at(at)));
+        }
         Self { changes, values, of }
     }
 
     fn read(source: Source<'_, '_>, read: ReadValue, of: &'static dyn CopyComponent) -> Result<Box<dyn Owned>, Error> {
         let (changes, mut pool) = Pool::record(source, read)?;
-        Ok(Box::new(Self::new(of.collect(&changes, Origin::Pool(&mut pool)), changes, of)))
+        Ok(Box::new(Self::new(changes, of, |values, entity, hole| {
+            of.add(values, entity, Origin::Pool(&mut pool, hole))
+        })))
     }
 
     /// The added values, and the changed ones.
-    pub(super) fn typed<T: 'static>(&self) -> (&[(Entity, T)], &[(Entity, T)]) {
-        self.values.get::<Vec<_>>().split_at(self.changes.added.len())
+    pub(super) fn typed<T: Component>(&self) -> (Entries<'_, T>, Entries<'_, T>) {
+        self.values.as_slice().split_at(self.changes.added.len())
     }
 
     /// Inserts or overwrites the values in column `id`, without hooks or required components.
     pub(super) fn upsert(&self, world: &mut WorldState, id: usize) {
-        self.of.upsert(&self.values, world, id);
+        let count = self.changes.added.len() + self.changes.changed.len();
+        (0..count).for_each(|at| self.of.upsert(&self.values, at, world, id));
     }
 }
 
@@ -78,51 +94,47 @@ impl Section for Copies {
     }
 }
 
-/// Where the values of a section come from.
+/// Where a value of a section comes from.
 pub(super) enum Origin<'a> {
-    Column(&'a WorldState, usize),
-    Pool(&'a mut Pool),
+    Column(ValueRef<'a>),
+    Pool(&'a mut Pool, Hole),
 }
 
-/// `values` is always a `Vec<(Entity, T)>`.
+/// `values` is always a list of `(Entity, T)`, which is the type of an entry.
 pub(super) trait CopyComponent: Sync {
-    fn collect(&self, changes: &Changes<Entity, Hole>, origin: Origin<'_>) -> Erased;
-    fn write(&self, values: &Erased, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop>;
-    fn upsert(&self, values: &Erased, world: &mut WorldState, id: usize);
+    fn entry(&self) -> &'static ValueType;
+    fn add(&self, values: &mut ValueList, entity: Entity, origin: Origin<'_>);
+    fn write(&self, values: &ValueList, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop>;
+    fn upsert(&self, values: &ValueList, at: usize, world: &mut WorldState, id: usize);
     fn codec(&self) -> Codec;
 }
 
 impl<T: Component + Clone + Serialize + DeserializeOwned> CopyComponent for Of<T> {
-    fn collect(&self, changes: &Changes<Entity, Hole>, mut origin: Origin<'_>) -> Erased {
-        let mut values = Vec::with_capacity(changes.added.len() + changes.changed.len());
-        for &(entity, hole) in changes.added.iter().chain(&changes.changed) {
-            let value = match &mut origin {
-                Origin::Column(world, id) => {
-                    world.storage.column::<T>(*id).lend(entity.slot(), T::clone).expect("the value is present")
-                }
-                Origin::Pool(pool) => pool.take(hole),
-            };
-            values.push((entity, value));
-        }
-        Erased::new(values)
+    fn entry(&self) -> &'static ValueType {
+        const { &ValueType::uncompared::<(Entity, T)>() }
     }
 
-    fn write(&self, values: &Erased, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop> {
-        values.get::<Vec<(Entity, T)>>()[hole.position()].1.write(out)
+    fn add(&self, values: &mut ValueList, entity: Entity, origin: Origin<'_>) {
+        let value = match origin {
+            Origin::Column(value) if const { T::__SPLIT.is_some() } => value.lend(T::clone),
+            Origin::Column(value) => value.typed::<T>().clone(),
+            Origin::Pool(pool, hole) => pool.values().take(hole.position()),
+        };
+        values.push((entity, value));
     }
 
-    #[expect(clippy::needless_range_loop, reason = "an iterator would be compiled for each component")]
-    fn upsert(&self, values: &Erased, world: &mut WorldState, id: usize) {
-        let values = values.get::<Vec<(Entity, T)>>();
-        for at in 0..values.len() {
-            let (entity, value) = &values[at];
-            if const { T::__SPLIT.is_none() }
-                && let Some(old) = world.storage.column_mut::<T>(id).get_mut(entity.slot())
-            {
-                old.into_inner().clone_from(value);
-            } else {
-                world.put(id, *entity, value.clone());
-            }
+    fn write(&self, values: &ValueList, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop> {
+        values.typed::<(Entity, T)>(hole.position()).1.write(out)
+    }
+
+    fn upsert(&self, values: &ValueList, at: usize, world: &mut WorldState, id: usize) {
+        let (entity, value) = values.typed::<(Entity, T)>(at);
+        if const { T::__SPLIT.is_none() }
+            && let Some(old) = world.storage.overwrite::<T>(id, entity.slot())
+        {
+            old.clone_from(value);
+        } else {
+            world.put(id, *entity, value.clone());
         }
     }
 
