@@ -96,6 +96,7 @@ impl ValueList {
     pub(crate) fn reserve(&mut self, more: usize) {
         let capacity = self.capacity.saturating_add(more);
         let buffer = Buffer::new(self.of.layout(), capacity);
+        self.is_live.reserve(more);
         // SAFETY: the new buffer is another and no smaller, and the old one drops no values.
         unsafe { buffer.start().copy_from_nonoverlapping(self.buffer.start(), self.buffer.bytes()) };
         (self.buffer, self.capacity) = (buffer, capacity);

@@ -225,6 +225,10 @@ impl Storage {
     /// The value at `index`, if there is one. It counts as written.
     #[inline]
     pub(crate) fn overwrite<T: Component>(&mut self, id: usize, index: usize) -> Option<&mut T> {
+        // The typed way is quicker once it is optimized, but much code for each component.
+        if const { !cfg!(debug_assertions) } {
+            return self.column_mut::<T>(id).get_mut(index).map(|value| value.into_inner());
+        }
         match self.mark_written(id, index, const { core::any::TypeId::of::<T>() }) {
             // SAFETY: the value is live and a whole `T`, and the result takes over the mutable borrow of the storage.
             Some(slot) => Some(unsafe { &mut *(slot as *mut T) }),

@@ -141,8 +141,8 @@ impl Sink for Hasher<'_> {
         memo.numbers.entry((self.out.section.0, id)).or_default().hash(&mut self.out, numbers, of.parts(), of.dated());
     }
 
-    fn column(&mut self, world: &WorldState, id: usize, _: &dyn ShowComponent) {
-        let source = self.kernels.source(world, id);
+    fn column(&mut self, world: &WorldState, id: usize, show: &dyn ShowComponent) {
+        let source = self.kernels.source(world, id, show);
         if !source.view.present().may_have_any() {
             return;
         }

@@ -36,6 +36,18 @@ impl dyn ShowComponent + '_ {
         self.write_value(world.storage.view(id).values().get(index).expect("the value is present"), out)
     }
 
+    /// A value of the component as it is, with no record around it.
+    pub(super) fn alone(&self, value: ValueRef<'_>) -> impl Value {
+        struct Alone<'a, 'v>(&'a dyn ShowComponent, ValueRef<'v>);
+
+        impl Value for Alone<'_, '_> {
+            fn write(&self, out: &mut Out<'_, '_>) -> Result<(), Stop> {
+                self.0.write_value(self.1, out)
+            }
+        }
+        Alone(self, value)
+    }
+
     /// A value of the component that is not in its column, such as the copy that a subscriber keeps.
     pub(super) fn copy(&self, copy: ValueRef<'_>) -> impl Value {
         Filled(Hole::at(0), move |_, _, out| self.write_value(copy, out))

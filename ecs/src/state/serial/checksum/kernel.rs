@@ -1,11 +1,16 @@
 //! The loops that are compiled for each component, which write its values.
+//!
+//! They are the largest part of what a checksum compiles, and only an optimizer makes them fast. So a build with debug
+//! assertions has none of them, and writes the same bytes value by value.
 
 use super::output::{Buffer, Output, PIECE, SLACK};
-use crate::base::bits::Level;
+use crate::base::bits::{Level, ones};
 use crate::base::width::{Unnamed, dispatch};
+use crate::change::Values;
 use crate::component::Component;
 use crate::state::serial::bounds::Writable;
 use crate::state::serial::digest::{Shape, Writer};
+use crate::state::serial::table::ShowComponent;
 use crate::storage::{ColumnRef, ColumnView};
 use crate::store::{Lends, Visit, Visitor, WorldState, visit};
 use alloc::vec::Vec;
@@ -140,23 +145,24 @@ fn kernel<T: Component + Serialize>(
     block + 1
 }
 
-/// The kernel of each component, by id.
-pub struct Kernels(Vec<Kernel>);
+/// The kernel of each component that has one, by id.
+pub struct Kernels(Vec<Option<Kernel>>);
 
 impl Kernels {
     pub(in crate::state::serial) fn of<W: Visit<W, Self>>(world: &WorldState) -> Self {
         let mut kernels = Self::unset(world);
-        visit::<W, _>(&mut kernels, &[]);
+        if const { !cfg!(debug_assertions) } {
+            visit::<W, _>(&mut kernels, &[]);
+        }
         kernels
     }
 
     fn unset(world: &WorldState) -> Self {
-        let marker: Kernel = |_, _, _, _, _| unreachable!("a marker of edges has no values");
-        Self(alloc::vec![marker; world.catalog.components.len()])
+        Self(alloc::vec![None; world.catalog.components.len()])
     }
 
-    pub(super) fn source<'a>(&self, world: &'a WorldState, id: usize) -> Source<'a> {
-        Source { world, id, view: world.storage.view(id), kernel: self.0[id] }
+    pub(super) fn source<'a>(&self, world: &'a WorldState, id: usize, show: &'a dyn ShowComponent) -> Source<'a> {
+        Source { world, id, view: world.storage.view(id), kernel: self.0[id], show }
     }
 }
 
@@ -167,7 +173,7 @@ impl<T: Writable> Visitor<T> for Kernels {
     where
         T: Component,
     {
-        self.0[id] = kernel::<T>;
+        self.0[id] = Some(kernel::<T>);
     }
 }
 
@@ -176,7 +182,8 @@ pub(super) struct Source<'a> {
     world: &'a WorldState,
     id: usize,
     pub(super) view: ColumnView<'a>,
-    kernel: Kernel,
+    kernel: Option<Kernel>,
+    show: &'a dyn ShowComponent,
 }
 
 impl Source<'_> {
@@ -184,11 +191,22 @@ impl Source<'_> {
     #[inline]
     pub(super) fn write(&self, out: &mut Output, blocks: Range<usize>, mask: u64) -> usize {
         if mask != 0 {
-            return (self.kernel)(out, self.world, self.id, blocks, mask);
+            if let Some(kernel) = self.kernel {
+                return kernel(out, self.world, self.id, blocks, mask);
+            }
+            self.write_each(out, blocks.start, mask);
+            return blocks.start + 1;
         }
         let (page, place) = (blocks.start / 64, blocks.start % 64);
         let empty = (self.view.present().level(Level::Middle, page) >> place).trailing_zeros() as usize;
         blocks.start + empty.clamp(1, 64 - place)
+    }
+
+    fn write_each(&self, out: &mut Output, block: usize, mask: u64) {
+        let values = self.view.values();
+        for value in ones(mask).filter_map(|bit| values.get(block * 64 + bit)) {
+            out.write_slowly(&self.show.alone(value));
+        }
     }
 
     /// Writes all values, and notes the ends of as many blocks as there is room for.

@@ -35,10 +35,17 @@ impl Copies {
         of: &'static dyn CopyComponent,
         changes: Changes<Entity, Hole>,
     ) -> Self {
-        let column = world.storage.view(id).values();
-        Self::new(changes, of, |values, entity, _| {
-            of.add(values, entity, Origin::Column(column.get(entity.slot()).expect("the value is present")));
-        })
+        if const { cfg!(debug_assertions) } {
+            let column = world.storage.view(id).values();
+            return Self::new(changes, of, |values, entity, _| {
+                of.add(values, entity, Origin::Column(column.get(entity.slot()).expect("the value is present")));
+            });
+        }
+        let mut copies = Self::new(changes, of, |_, _, _| {});
+        for entries in [&copies.changes.added, &copies.changes.changed] {
+            of.add_all(&mut copies.values, entries, world, id);
+        }
+        copies
     }
 
     /// `add` adds the value that a hole of `changes` stands for.
@@ -69,8 +76,7 @@ impl Copies {
 
     /// Inserts or overwrites the values in column `id`, without hooks or required components.
     pub(super) fn upsert(&self, world: &mut WorldState, id: usize) {
-        let count = self.changes.added.len() + self.changes.changed.len();
-        (0..count).for_each(|at| self.of.upsert(&self.values, at, world, id));
+        self.of.upsert(&self.values, world, id);
     }
 }
 
@@ -104,8 +110,10 @@ pub(super) enum Origin<'a> {
 pub(super) trait CopyComponent: Sync {
     fn entry(&self) -> &'static ValueType;
     fn add(&self, values: &mut ValueList, entity: Entity, origin: Origin<'_>);
+    /// Adds values of column `id` in a typed loop. A build with debug assertions has none, as it is much code.
+    fn add_all(&self, values: &mut ValueList, entries: &[(Entity, Hole)], world: &WorldState, id: usize);
     fn write(&self, values: &ValueList, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop>;
-    fn upsert(&self, values: &ValueList, at: usize, world: &mut WorldState, id: usize);
+    fn upsert(&self, values: &ValueList, world: &mut WorldState, id: usize);
     fn codec(&self) -> Codec;
 }
 
@@ -123,18 +131,31 @@ impl<T: Component + Clone + Serialize + DeserializeOwned> CopyComponent for Of<T
         values.push((entity, value));
     }
 
+    fn add_all(&self, values: &mut ValueList, entries: &[(Entity, Hole)], world: &WorldState, id: usize) {
+        if const { !cfg!(debug_assertions) } {
+            let column = world.storage.column::<T>(id);
+            for &(entity, _) in entries {
+                values.push((entity, column.lend(entity.slot(), T::clone).expect("the value is present")));
+            }
+        }
+    }
+
     fn write(&self, values: &ValueList, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop> {
         values.typed::<(Entity, T)>(hole.position()).1.write(out)
     }
 
-    fn upsert(&self, values: &ValueList, at: usize, world: &mut WorldState, id: usize) {
-        let (entity, value) = values.typed::<(Entity, T)>(at);
-        if const { T::__SPLIT.is_none() }
-            && let Some(old) = world.storage.overwrite::<T>(id, entity.slot())
-        {
-            old.clone_from(value);
-        } else {
-            world.put(id, *entity, value.clone());
+    fn upsert(&self, values: &ValueList, world: &mut WorldState, id: usize) {
+        let mut entries = values.as_slice::<(Entity, T)>();
+        // An iterator would be compiled for each component.
+        while let [(entity, value), rest @ ..] = entries {
+            entries = rest;
+            if const { T::__SPLIT.is_none() }
+                && let Some(old) = world.storage.overwrite::<T>(id, entity.slot())
+            {
+                old.clone_from(value);
+            } else {
+                world.put(id, *entity, value.clone());
+            }
         }
     }
 
