@@ -67,6 +67,16 @@ impl Blocks {
         }
     }
 
+    /// Asks the processor to fetch both ends of a value, if its block has memory.
+    #[inline(always)]
+    pub(crate) fn prefetch_slot(&self, index: usize) {
+        if let Some(start) = self.table.get(index / 64) {
+            let slot = start.wrapping_add(index % 64 * self.value.size());
+            super::buffer::prefetch(slot);
+            super::buffer::prefetch(slot.wrapping_add(self.value.size().saturating_sub(1)));
+        }
+    }
+
     /// How many blocks its slab holds from `start` on, at least one. Slabs can be neighbours in memory, so
     /// addresses alone do not say how far a pointer may reach.
     pub(crate) fn left_in_slab(&self, start: *const u8) -> usize {
@@ -116,6 +126,11 @@ impl Blocks {
         if blocks > self.capacity {
             self.reserve(blocks);
         }
+    }
+
+    /// Whether it has any memory for values.
+    pub(crate) fn has_room(&self) -> bool {
+        self.capacity != 0
     }
 
     fn add_slab(&mut self, blocks: usize) {

@@ -19,6 +19,15 @@ fn advise_huge_pages(_start: *mut u8, _bytes: usize) {
     }
 }
 
+/// [`advise_huge_pages`] for those that lie within the room of a list.
+#[cfg(feature = "serde")]
+pub(crate) fn prefer_huge_pages(list: &mut alloc::vec::Vec<u8>) {
+    let skipped = list.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    if let bytes @ HUGE_PAGE.. = list.capacity().saturating_sub(skipped) {
+        advise_huge_pages(list.as_mut_ptr().wrapping_add(skipped), bytes / HUGE_PAGE * HUGE_PAGE);
+    }
+}
+
 /// Uninitialized room for a number of values, aligned to a cache line at least. It never drops them.
 pub(crate) struct Buffer {
     start: *mut u8,
@@ -91,7 +100,6 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
 }
 
 /// Asks for the cache line at an address, which need not be valid.
-#[cfg(feature = "serde")]
 #[inline(always)]
 pub(crate) fn prefetch<T>(_address: *const T) {
     // SAFETY: every x86-64 has the instruction, which accesses no memory.

@@ -6,10 +6,14 @@
 
 #![forbid(unsafe_code)]
 
-use super::bits::{bit, first_run, ones, run_mask};
+use super::bits::{Marks, bit, first_run, lowest, ones, run_mask};
+use super::journal::Journal;
 use super::lock::SpinLock;
 use alloc::vec::Vec;
 use core::ops::Range;
+
+/// Fewer stale blocks than this are copied whole.
+const MANY_BLOCKS: usize = 32;
 
 fn next_epoch() -> u64 {
     static LAST: SpinLock<u64> = SpinLock::new(0);
@@ -27,6 +31,10 @@ struct Table {
     blocks: Vec<[u64; 64]>,
     /// The epoch of the table as a whole.
     latest: u64,
+    /// Only for a table that is touched through [`Epochs::touch_marked`] and [`Epochs::touch_all`] alone.
+    journal: Journal,
+    /// The memory for [`Epochs::begin_listing`].
+    list: Vec<u32>,
 }
 
 impl Table {
@@ -42,6 +50,7 @@ impl Table {
         }
         let epoch = next_epoch();
         self.latest = epoch;
+        self.journal.start(epoch, self.touched.len() * 64);
         self.pages.resize(self.touched.len(), 0);
         self.blocks.resize(self.touched.len(), [0; 64]);
         for (page, word) in self.touched.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
@@ -109,8 +118,20 @@ impl Epochs {
         }
     }
 
+    /// Notes that the values at these indices have changed.
+    pub(crate) fn touch_marked(&mut self, marks: &Marks) {
+        let (table, mut marked) = (self.0.get_mut(), 0);
+        for (page, blocks) in marks.pages() {
+            table.touched.get_mut(page).into_iter().for_each(|word| *word |= blocks);
+            marked += blocks.count_ones() as usize;
+        }
+        table.journal.note(marks, marked, table.touched.len() * 64);
+    }
+
     pub(crate) fn touch_all(&self) {
-        self.0.lock().touched.fill(u64::MAX);
+        let mut table = self.0.lock();
+        table.touched.fill(u64::MAX);
+        table.journal.forget();
     }
 
     /// Starts to bring this table, which holds nothing past `blocks`, up to date with a source. Without the source's
@@ -118,6 +139,7 @@ impl Epochs {
     pub(crate) fn begin(&mut self, blocks: usize, source: Option<Dated<'_>>) -> Stale {
         let ours = self.0.get_mut();
         ours.cover(blocks.div_ceil(64));
+        ours.journal.forget();
         if let Some((source, blocks)) = source {
             let mut source = source.0.lock();
             source.seal(blocks.div_ceil(64));
@@ -128,17 +150,38 @@ impl Epochs {
         Stale(core::mem::take(&mut ours.touched))
     }
 
+    /// [`Epochs::begin`] for a source that is touched by its marks. It may also give the indices at which the two can
+    /// differ, if those are a small part of the stale blocks. [`Epochs::keep_list`] takes their memory back.
+    pub(crate) fn begin_listing(&mut self, blocks: usize, source: Option<Dated<'_>>) -> (Stale, Option<Vec<u32>>) {
+        let ours = self.0.get_mut();
+        ours.cover(blocks.div_ceil(64));
+        let since = ours.touched.iter().all(|&word| word == 0).then_some(ours.latest);
+        let (stale, ours) = (self.begin(blocks, source), self.0.get_mut());
+        let (Some(since), Some((source, _)), count @ MANY_BLOCKS..) = (since, source, stale.count()) else {
+            return (stale, None);
+        };
+        let is_listed = source.0.lock().journal.list_since(since, 3 * count, &mut ours.list);
+        (stale, is_listed.then(|| core::mem::take(&mut ours.list)))
+    }
+
+    pub(crate) fn keep_list(&mut self, list: Vec<u32>) {
+        self.0.get_mut().list = list;
+    }
+
     /// Notes that the stale blocks are now as in the source.
     pub(crate) fn finish(&mut self, Stale(mut words): Stale) {
         let ours = self.0.get_mut();
         words.clear();
         words.resize(ours.pages.len(), 0);
         ours.touched = words;
+        ours.journal.start(ours.latest, ours.pages.len() * 64);
     }
 
     pub(crate) fn bytes(&self) -> usize {
         let table = self.0.lock();
         (table.touched.capacity() + table.pages.capacity() + table.blocks.capacity() * 64) * 8
+            + table.journal.bytes()
+            + table.list.capacity() * 4
     }
 }
 
@@ -173,6 +216,14 @@ impl Stale {
             })
         });
         runs.take_while(|range| !range.is_empty())
+    }
+
+    /// For each page, the blocks below `end` from its first stale one to its last.
+    pub(crate) fn spans(&self, end: usize) -> impl Iterator<Item = Range<usize>> {
+        let spans = self
+            .pages()
+            .map(move |(page, blocks)| page * 64 + lowest(blocks)..end.min(page * 64 + blocks.ilog2() as usize + 1));
+        spans.take_while(|span| !span.is_empty())
     }
 
     pub(crate) fn count(&self) -> usize {

@@ -5,6 +5,7 @@ pub(crate) mod blocks;
 pub(crate) mod buffer;
 pub(crate) mod cell;
 pub(crate) mod epochs;
+mod journal;
 pub(crate) mod lock;
 pub(crate) mod message;
 #[cfg(feature = "parallel")]

@@ -104,7 +104,7 @@ impl Tracker {
     fn tell_followers(&mut self) {
         if *self.marks_everything.get_mut() {
             if self.epochs.are_kept() {
-                self.changed.pages().for_each(|(page, blocks)| self.epochs.touch_page(page, blocks));
+                self.epochs.touch_marked(&self.changed);
             }
             self.followers.tell(&self.changed);
         }

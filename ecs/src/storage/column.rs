@@ -31,6 +31,8 @@ pub(crate) struct Column {
     pub(super) info: &'static ComponentInfo,
     /// The blocks that a copy of the storage which is under way has yet to fill.
     pub(super) stale: Option<Stale>,
+    /// With `stale`: the only indices in those blocks whose values can differ, if they are known.
+    pub(super) stale_indices: Option<alloc::vec::Vec<u32>>,
 }
 
 impl Column {
@@ -46,6 +48,7 @@ impl Column {
             log: None,
             info,
             stale: None,
+            stale_indices: None,
         }
     }
 

@@ -27,10 +27,43 @@ pub(crate) struct StorageCopy<'a> {
 impl StorageCopy<'_> {
     /// Clones the values of a column, and takes over what its subscribers have yet to see.
     pub(crate) fn column<T: Component + Clone>(&mut self, id: usize) {
-        let stale = self.to.columns[id].stale.take().expect("a column is copied once");
-        // SAFETY: both are of one world type, and the column is as `copy_from` left it.
-        unsafe { self.to.clone_values(self.from, self.from.column::<T>(id), id, &stale) };
+        let (typed, stale) = (self.from.column::<T>(id), self.take_stale(id));
+        // SAFETY: both are of one world type, whose column this holds `T` and is as `copy_from` left it.
+        unsafe {
+            if !self.clone_listed(id, clone_one::<T>) {
+                self.to.clone_values(self.from, typed, id, &stale);
+            }
+        }
         self.finish(id, stale);
+    }
+
+    fn take_stale(&mut self, id: usize) -> Stale {
+        self.to.columns[id].stale.take().expect("a column is copied once")
+    }
+
+    /// Clones just the values that differ, if it is known which they are.
+    ///
+    /// # Safety
+    /// `clone` is [`clone_one`] for the column's type.
+    unsafe fn clone_listed(&mut self, id: usize, clone: unsafe fn(*const u8, *mut u8)) -> bool {
+        /// How many values ahead the memory is asked for.
+        const LOOKAHEAD: usize = 16;
+        let (to, from) = (&mut self.to.columns[id], &self.from.columns[id]);
+        let Some(list) = to.stale_indices.take() else { return false };
+        let size = from.info.value.size();
+        for (nth, index) in list.iter().map(|&index| index as usize).enumerate() {
+            if let Some(&ahead) = list.get(nth + LOOKAHEAD) {
+                from.blocks.prefetch_slot(ahead as usize);
+                to.blocks.prefetch_slot(ahead as usize);
+            }
+            if from.present.has(index) {
+                // SAFETY: only a column of whole values in the default layout that need no drop has a list. This value
+                // is present, and its block here has room for 64.
+                unsafe { clone(from.blocks.slot(index, size), to.blocks.obtain(index / 64).add(index % 64 * size)) };
+            }
+        }
+        to.tracker.epochs.keep_list(list);
+        true
     }
 
     fn finish(&mut self, id: usize, stale: Stale) {
@@ -82,9 +115,19 @@ impl Storage {
         self.cover(used);
         let column = &mut self.columns[id];
         column.grow(other.columns[id].present.blocks());
+        if column.info.place == Place::Blocks && !column.blocks.has_room() {
+            // One slab makes for long copies, and can have huge pages.
+            column.blocks.expect(other.columns[id].present.words().count());
+        }
         column.tracker.abandon_marks();
         let blocks = column.present.summarized_blocks().max(used);
-        column.stale = Some(column.tracker.epochs.begin(blocks, source));
+        let (info, epochs) = (column.info, &mut column.tracker.epochs);
+        let (stale, indices) = if info.place == Place::Blocks && !info.is_split && !info.value.needs_drop() {
+            epochs.begin_listing(blocks, source)
+        } else {
+            (epochs.begin(blocks, source), None)
+        };
+        (column.stale, column.stale_indices) = (Some(stale), indices);
     }
 
     /// Drops the stale values of a layout's members, which include those that have other rows in the source.
@@ -214,6 +257,13 @@ unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usi
         clone_run::<T>(source.cast(), target.cast(), len * 64);
         len
     }
+}
+
+/// # Safety
+/// `from` is a live `T`, and `to` has room for one elsewhere.
+unsafe fn clone_one<T: Clone>(from: *const u8, to: *mut u8) {
+    // SAFETY: the caller vouches for both. What is at `to` is not dropped, as it counts as uninitialized.
+    unsafe { *(to as *mut MaybeUninit<T>) = MaybeUninit::new((*(from as *const T)).clone()) }
 }
 
 /// # Safety

@@ -2,6 +2,7 @@
 
 mod checksums;
 mod indexes;
+mod rings;
 mod skipping;
 
 /// A source of seeded choices.

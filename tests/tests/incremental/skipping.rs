@@ -81,6 +81,17 @@ fn a_ring_of_snapshots_clones_the_blocks_that_were_written() {
 }
 
 #[test]
+fn a_ring_of_snapshots_clones_just_the_values_if_they_are_scattered() {
+    let mut game = Game::default();
+    let units = game.spawn_batch((0..MANY).map(Counted));
+    let mut ring = [(); 8].map(|()| game.snapshot());
+    for tick in 0..100 {
+        units.iter().skip(tick * 70).step_by(1900).take(100).for_each(|&unit| game.set(unit, Counted(1)).unwrap());
+        assert_eq!(reads(|| game.snapshot_into(&mut ring[tick % 8])), 100 * (tick + 1).min(8));
+    }
+}
+
+#[test]
 fn a_loop_over_guards_counts_only_for_what_it_writes() {
     let mut game = Game::default();
     game.spawn_batch((0..MANY).map(Counted));
@@ -107,6 +118,20 @@ fn a_checksum_of_a_copy_type_reads_little_more_than_what_was_written() {
     // A piece has 640 of these values. The first scattered writes make it keep more.
     assert_eq!(after(1, 1000), 2 * 640);
     assert_eq!([after(1000, 200), after(1000, 200)], [MANY as usize, 200]);
+}
+
+#[test]
+fn a_checksum_keeps_hashes_again_after_a_time_in_which_everything_changed() {
+    let mut game = Game::default();
+    let units = game.spawn_batch((0..6400).map(Bare));
+    let read = [6400, 1, 6400, 1, 6400, 6400, 6400, 6400, 1, 1, 0].map(|count| {
+        units[..count].iter().for_each(|&unit| game.get_mut::<Bare>(unit).unwrap().0 += 1);
+        let (mut kept, fresh) = (0, game.clone().checksum());
+        let read = reads(|| kept = game.checksum());
+        assert_eq!(kept, fresh);
+        read
+    });
+    assert_eq!(read, [6400, 640, 6400, 640, 6400, 6400, 6400, 6400, 6400, 640, 0]);
 }
 
 #[test]

@@ -272,7 +272,7 @@ impl Bits {
     /// The same where only the stale blocks can differ. `flipped` is told of each that stops or starts being empty.
     pub(crate) fn copy_stale(&mut self, other: &Self, stale: &Stale, mut flipped: impl FnMut(usize, bool)) {
         self.grow(other.blocks());
-        for blocks in stale.ranges(1, self.blocks()) {
+        for blocks in stale.spans(self.blocks()) {
             let ours = &self.leaves[blocks.clone()];
             let differences =
                 |theirs: &[Word]| ours.iter().zip(theirs).fold(0, |bits, (a, b)| bits | (a.0.get() ^ b.0.get()));

@@ -16,10 +16,10 @@ use core::ops::Range;
 
 /// From this many separate changes on, it pays to keep the [`Detail`] of pieces.
 const SCATTERED: usize = 16;
-/// For how many passes over all values in a row it is kept nonetheless.
+/// For how many passes over all values in a row it is kept nonetheless. After those nothing is.
 const PATIENCE: u8 = 2;
 /// How many changes ahead the memory is asked for.
-const LOOKAHEAD: usize = 4;
+const LOOKAHEAD: usize = 8;
 
 pub(super) struct ColumnMemo {
     follower: Follower,
@@ -39,6 +39,7 @@ struct Known {
     /// Whether some value shows what a reference leads to, which can change without a write.
     is_volatile: bool,
     hashes: Hashes,
+    /// Above [`PATIENCE`], only `is_volatile` is up to date.
     passes_in_a_row: u8,
     /// The bytes that may differ, each with the first entity index that was marked in them.
     changes: Vec<(Range<usize>, usize)>,
@@ -51,13 +52,19 @@ impl ColumnMemo {
 
     /// Gives the open section, which has no bytes yet, the hash of a column that marks everything.
     pub(super) fn hash(&mut self, out: &mut Output, source: &Source<'_>) {
-        let Self { follower, known } = self;
+        let (Self { follower, known }, blocks) = (self, source.view.present().summarized_blocks());
         follower.look(&source.view.column().tracker().followers, |changed| {
             let is_few = |marks: &&Marks| {
-                4 * marks.pages().map(|(_, blocks)| blocks.count_ones() as usize).sum::<usize>() <= known.ends.len()
+                4 * marks.pages().map(|(_, blocks)| blocks.count_ones() as usize).sum::<usize>() <= blocks
             };
-            match changed.filter(is_few).filter(|_| !known.is_volatile) {
-                Some(changed) if known.patch(out, source, changed) => {}
+            let is_kept = known.passes_in_a_row <= PATIENCE;
+            match changed.filter(|_| !known.is_volatile).filter(is_few) {
+                Some(changed) if is_kept && known.patch(out, source, changed) => {}
+                Some(_) if !is_kept => {
+                    known.passes_in_a_row = 0;
+                    known.start_over(out, source);
+                }
+                None if known.passes_in_a_row >= PATIENCE => return known.pass_through(out, source),
                 _ => known.start_over(out, source),
             }
             out.hash = known.hashes.finish(out.width, known.set);
@@ -93,9 +100,16 @@ impl Known {
         shape.follows_references && source.view.column().info().inertia != Inertia::Promised
     }
 
+    /// Hashes a column that changes as a whole each time, for which it would be in vain to keep anything.
+    fn pass_through(&mut self, out: &mut Output, source: &Source<'_>) {
+        (self.passes_in_a_row, self.hashes.detail, out.shape) = (PATIENCE + 1, None, Shape::default());
+        out.write_set(source.view.present());
+        source.write_all(out);
+        self.is_volatile = Self::is_volatile(source, out.shape);
+    }
+
     fn start_over(&mut self, out: &mut Output, source: &Source<'_>) {
-        self.passes_in_a_row = self.passes_in_a_row.saturating_add(1);
-        self.hashes.detail.take_if(|_| self.passes_in_a_row > PATIENCE);
+        self.passes_in_a_row += 1;
         self.hash_set(out, source);
         source.view.present().copy_words(&mut self.present);
         self.ends.resize(self.present.len(), 0);
@@ -111,7 +125,7 @@ impl Known {
         (self.passes_in_a_row, out.shape) = (0, Shape::default());
         let len = self.find_changes(out, source, changed);
         if self.changes.len() >= SCATTERED && self.hashes.detail.is_none() {
-            self.hashes.detail = Some(Detail::default());
+            self.hashes.detail = Some(Detail::new(len));
             return false;
         }
         let mut hashes = take(&mut self.hashes);

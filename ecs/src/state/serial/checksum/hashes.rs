@@ -2,7 +2,7 @@
 
 use super::output::PIECE;
 use super::xxh3::{CHUNK, CHUNKS, Summand, combine, summand};
-use crate::base::buffer::prefetch;
+use crate::base::buffer::{prefer_huge_pages, prefetch};
 use crate::base::width::{Unnamed, Width, dispatch};
 use crate::state::serial::digest::{hash_bytes, mix};
 use alloc::vec::Vec;
@@ -41,7 +41,18 @@ pub(super) struct Detail {
 }
 
 impl Detail {
+    /// With room for a section of `len` bytes, all of which it has yet to take.
+    pub(super) fn new(len: usize) -> Self {
+        let mut detail = Self::default();
+        detail.resize(len / PIECE * PIECE);
+        detail
+    }
+
     fn resize(&mut self, len: usize) {
+        if len > self.bytes.capacity() {
+            self.bytes.reserve(len - self.bytes.len());
+            prefer_huge_pages(&mut self.bytes);
+        }
         self.bytes.resize(len, 0);
         self.summands.resize(len / CHUNK, Summand::default());
     }
@@ -50,7 +61,7 @@ impl Detail {
     #[inline]
     pub(super) fn prefetch(&self, position: usize) {
         prefetch(self.bytes.as_ptr().wrapping_add(position));
-        (0..CHUNKS).for_each(|nth| prefetch(self.summands.as_ptr().wrapping_add(position / PIECE * CHUNKS + nth)));
+        prefetch(self.summands.as_ptr().wrapping_add(position / CHUNK));
     }
 
     /// Takes the bytes from `position` on, within the pieces that it has.
@@ -87,10 +98,15 @@ impl Detail {
 
     /// Brings the hashes of the loose pieces up to date, and returns the first of them.
     fn settle(&mut self, width: Width, pieces: &mut [u64]) -> Option<usize> {
-        let (summands, loose) = (self.summands.as_chunks().0, &mut self.loose);
+        let (summands, loose) = (self.summands.as_chunks::<CHUNKS>().0, &mut self.loose);
         loose.retain(|&piece| piece < summands.len());
-        dispatch!(Unnamed, width, _, [pieces, summands, &*loose], |pieces, summands, loose| for &piece in loose {
-            pieces[piece] = combine(&summands[piece]);
+        dispatch!(Unnamed, width, _, [pieces, summands, &*loose], |pieces, summands, loose| {
+            for (nth, &piece) in loose.iter().enumerate() {
+                if let Some(&ahead) = loose.get(nth + 3) {
+                    summands[ahead].iter().for_each(|summand| prefetch(summand));
+                }
+                pieces[piece] = combine(&summands[piece]);
+            }
         });
         loose.drain(..).min()
     }
