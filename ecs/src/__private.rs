@@ -20,11 +20,21 @@ pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, Liste
 pub use crate::system::{Beside, Failures, HasBeside, ParamIn, Repeatable, Returned, Shareable};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
 pub use crate::system::{hashed_index, ordered_index};
+#[cfg(feature = "inspect")]
+pub use crate::world::inspect;
 pub use crate::{schedule::NeverLent, schedule::ObserverTable, schedule::count_observers};
 pub use crate::{store::Alias, store::Aliased, store::Given, store::Observers, system::OnColumn, world::EntityData};
 /// A dependency of the user's may have this name.
 pub use core;
 pub use ecs_macros::{field, module, schedule, world};
+
+/// Without an inspector, nothing asks which traits the listed types have.
+#[cfg(not(feature = "inspect"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __inspectable {
+    ($($input:tt)*) => {};
+}
 
 /// The outcome of the checks on a user's types, which stand in its argument.
 ///

@@ -71,6 +71,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
     parts.extend(additions.iter().flat_map(|it| it.visited.iter().cloned()));
     let added = additions.iter().map(|it| &it.items);
     let visit = visit(scope, &quote!(), &generator.world, &generator.world, &parts);
+    let inspectable = declaration.inspectable(scope, &quote!([] [] #name, #name), true);
     let entity_data = generator.entity_data(&lists);
     let stand_in = (!declaration.includes.is_empty()).then(|| generator.stand_in());
     let (allowed, traits) = (allowed_with_item(&declaration.attributes), generator.traits(clone, &observers.declared));
@@ -86,6 +87,7 @@ pub fn world(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             #catalog
             #(#added)*
             #visit
+            #inspectable
             #entity_data
             #traits
         };

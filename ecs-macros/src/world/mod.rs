@@ -7,6 +7,7 @@ mod cloning;
 mod entries;
 mod expand;
 mod indexes;
+mod inspectable;
 mod lists;
 mod module;
 mod observers;

@@ -73,6 +73,8 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             unsafe impl<#declared #t, #any> #private::Nth<#list, #position, #any> for #own_list where #predicates Self: #entry<#list, #position, #any, Type = #t> { type Type = #t; }
         }
     });
+    let inspectable =
+        declaration.inspectable(scope, &quote!([#declared #w: #own_trait] [#predicates] #w, #own_list), false);
     let visit =
         visit_where(scope, [&quote!(#declared #w,), &predicates], &quote!(#w), &own_list, &declaration.visited(ecs));
     // What a component requires may be listed by the world, or by another module.
@@ -105,6 +107,7 @@ pub fn module(scope: &Scope, mut declaration: Declaration) -> TokenStream {
             unsafe impl<#declared #w: #own_trait> #private::Module<#w> for #own_list where #predicates #(#components: #private::Listable<#w>),* { #(#constants)* }
             #(#entries)*
             #visit
+            #inspectable
         };
 
         #[doc(hidden)]

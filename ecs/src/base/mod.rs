@@ -7,6 +7,8 @@ pub(crate) mod cell;
 pub(crate) mod epochs;
 pub(crate) mod lock;
 pub(crate) mod message;
+#[cfg(feature = "inspect")]
+pub(crate) mod probe;
 #[cfg(feature = "parallel")]
 pub(crate) mod threads;
 pub(crate) mod tuner;

@@ -80,6 +80,9 @@ impl Run<'_> {
         }
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
+        #[cfg(feature = "inspect")]
+        // SAFETY: it is this step's turn.
+        let _timing = unsafe { super::probing::start(state, self.plan, at, self.turn.shared) };
         // SAFETY: the systems of a world's plan were made for that world, and it is this one's turn.
         let answer = unsafe { entry(state, &self.turn, Position { step: at, first_slot: step.first_slot }) };
         // An index that depends on the answer would keep the optimizer from folding the plan away.
@@ -127,7 +130,12 @@ impl Run<'_> {
         let _span = tracing::info_span!("system", name = step.name, schedule = self.plan.name).entered();
         let position = Position { step: at, first_slot: step.first_slot };
         // SAFETY: the systems of a world's plan were made for that world, and it is the turn of their run.
-        unsafe { entry(state, &self.turn, position, earlier, &mut |tiles| self.link(state, key, steps.clone(), tiles)) }
+        unsafe {
+            let rest = &mut |tiles: &mut dyn Tiles| self.link(state, key, steps.clone(), tiles);
+            #[cfg(feature = "inspect")]
+            let rest = &mut super::probing::start_fused(state, self.plan, at, rest);
+            entry(state, &self.turn, position, earlier, rest)
+        }
     }
 
     /// Whatever world is there afterwards has the same type, and so the same plans.
@@ -138,6 +146,9 @@ impl Run<'_> {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = self.plan.steps[at].name, schedule = self.plan.name).entered();
         let state = WorldState::of_mut(world);
+        #[cfg(feature = "inspect")]
+        // SAFETY: the world is borrowed mutably, so no other step is running.
+        let _timing = unsafe { super::probing::start(state, self.plan, at, false) };
         let address = core::ptr::from_mut(state).addr();
         let outer = core::mem::replace(&mut state.running_at, address);
         let mut world = scopeguard::guard(world, |world| WorldState::of_mut(world).running_at = outer);

@@ -5,6 +5,8 @@
 
 mod boundary;
 mod branches;
+#[cfg(feature = "inspect")]
+mod census;
 mod declared;
 mod executor;
 mod fusion;
@@ -14,7 +16,9 @@ mod observers;
 mod overlap;
 mod plan;
 mod planner;
-mod print;
+pub(crate) mod print;
+#[cfg(feature = "inspect")]
+mod probing;
 mod report;
 mod rules;
 mod set;

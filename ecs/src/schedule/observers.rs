@@ -152,6 +152,8 @@ fn run<W: Scheduled>(state: &mut WorldState, at: usize, trigger: &mut Trigger<'_
     {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = step.name, schedule = plan.name).entered();
+        #[cfg(feature = "inspect")]
+        let _timing = super::probing::start_uncounted(state, plan, at);
         // SAFETY: the world is a `W` and is borrowed mutably, so no other system is running. By `check_place`, this one
         // takes the context for a trigger and for nothing else.
         unsafe { entry(state, &turn, Position { step: at, first_slot: step.first_slot }) };

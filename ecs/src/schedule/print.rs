@@ -2,6 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "inspect")]
+pub(crate) mod outline;
+
 use super::fusion::{LONGEST_RUN, Parting, parting};
 use super::{Plan, Stage, StageKind};
 use crate::store::{Catalog, Clash, Kind, clash};

@@ -33,6 +33,20 @@ impl<'w> ColumnView<'w> {
         unsafe { self.column().tracker.catch_up(shared, Tracker::has_marks, hand_out) }
     }
 
+    /// Lends the tracker, and leaves its marks where they are.
+    ///
+    /// # Safety
+    /// Nothing writes the component meanwhile, and `read` looks at no subscriber but the caller's.
+    #[cfg(feature = "inspect")]
+    pub(crate) unsafe fn peek(self, shared: bool, read: impl FnOnce(&Tracker)) {
+        let has_backlog = |tracker: &Tracker| {
+            read(tracker);
+            false
+        };
+        // SAFETY: marks are handed out under the lock that this takes, and without a backlog it writes nothing.
+        unsafe { self.column().tracker.catch_up(shared, has_backlog, |_| ()) }
+    }
+
     /// Books the earlier writes, so that those that follow get a version of their own.
     ///
     /// # Safety

@@ -77,6 +77,9 @@ pub(crate) struct WorldState {
     /// What a source of deltas or a replica keeps, once it is either.
     #[cfg(feature = "serde")]
     pub(crate) replication: Option<Erased>,
+    /// Where systems are logged while an inspector looks.
+    #[cfg(feature = "inspect")]
+    pub(crate) probe: Option<alloc::sync::Weak<crate::base::probe::Probe>>,
     pub(crate) catalog: &'static Catalog,
 }
 
@@ -127,6 +130,8 @@ impl WorldState {
             names: crate::base::lock::Lazy::new(),
             #[cfg(feature = "serde")]
             replication: None,
+            #[cfg(feature = "inspect")]
+            probe: None,
             catalog,
         }
     }

@@ -40,10 +40,16 @@ pub struct Stream<E> {
     pub(crate) limit: usize,
     /// Whether any reader is awake.
     retains: bool,
+    /// Shows an inspector each item that is sent, also one that no reader gets.
+    #[cfg(feature = "inspect")]
+    pub(crate) tap: Option<Tap<E>>,
     /// What its items are made of, if it is the log of a component.
     #[cfg(feature = "serde")]
     removals: Option<&'static dyn saved::Removals>,
 }
+
+#[cfg(feature = "inspect")]
+type Tap<E> = alloc::sync::Arc<dyn Fn(&E) + Send + Sync + core::panic::RefUnwindSafe>;
 
 /// The operations on a stream that need not know its item type.
 pub trait AnyStream: Any + Send + Sync {
@@ -91,6 +97,8 @@ impl<E: Send + Sync + 'static> Stream<E> {
             outboxes: Vec::new(),
             limit,
             retains: false,
+            #[cfg(feature = "inspect")]
+            tap: None,
             #[cfg(feature = "serde")]
             removals: None,
         }))
@@ -111,6 +119,8 @@ impl<T: Component> Stream<(Entity, Option<T>)> {
 impl<E> Stream<E> {
     #[inline]
     pub(crate) fn push(&mut self, item: E) {
+        #[cfg(feature = "inspect")]
+        self.tap.iter().for_each(|tap| tap(&item));
         if self.retains {
             self.queue.push(item, self.limit);
         }
@@ -207,6 +217,8 @@ impl<E: Send + Sync + 'static> AnyStream for Stream<E> {
     fn merge(&mut self, writer: Option<usize>) {
         let writers = writer.map_or(0..self.outboxes.len(), |writer| writer..writer + 1);
         for outbox in self.outboxes[writers].iter_mut().filter(|outbox| !outbox.is_empty()) {
+            #[cfg(feature = "inspect")]
+            self.tap.iter().for_each(|tap| outbox.iter().for_each(&**tap));
             let sent = outbox.drain(..);
             if self.retains {
                 self.queue.items.extend(sent);

@@ -7,6 +7,8 @@ mod cloning;
 mod deferred;
 mod group;
 mod hierarchy;
+#[cfg(feature = "inspect")]
+pub mod inspect;
 mod opaque;
 mod report;
 mod sector;

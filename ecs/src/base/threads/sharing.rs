@@ -195,7 +195,11 @@ fn share(
     };
     let shares: Vec<_> = (0..threads).map(|nth| Share { next: AtomicU64::new(cut(nth)), end: cut(nth + 1) }).collect();
     let busy = AtomicU64::new(0);
+    #[cfg(feature = "inspect")]
+    let task = crate::base::probe::Task::current();
     let work = |own: usize| {
+        #[cfg(feature = "inspect")]
+        let _timing = task.as_ref().filter(|_| own > 0).map(|task| task.clone().start());
         let start = Instant::now();
         for share in shares[own..].iter().chain(&shares[..own]) {
             while let Some(claim) = share.claim(source, batch_len) {

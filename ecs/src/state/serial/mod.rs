@@ -12,6 +12,8 @@ mod document;
 mod edges;
 mod error;
 mod impls;
+#[cfg(feature = "inspect")]
+pub(crate) mod loose;
 mod names;
 mod order;
 mod packed;

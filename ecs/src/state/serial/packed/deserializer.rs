@@ -22,6 +22,16 @@ impl Packed<'_> {
     }
 }
 
+#[cfg(feature = "inspect")]
+impl Packed<'static> {
+    /// The same for a value that may borrow from it.
+    pub(in crate::state::serial) fn read_static<T: de::Deserialize<'static>>(&'static self) -> Result<T, Error> {
+        let mut reader = self.reader();
+        let value = erase(&mut reader, |source| T::deserialize(source))?;
+        reader.finish().map(|()| value)
+    }
+}
+
 struct Parts<'r, 'de> {
     reader: &'r mut Reader<'de>,
     entries: Entries<'de>,
