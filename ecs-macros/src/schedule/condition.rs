@@ -4,7 +4,7 @@ use crate::util::{any_token, is, spelling};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, Ident, Path, Result, Token, parenthesized, token};
+use syn::{Error, Ident, Pat, Path, Result, Token, parenthesized, token};
 
 mod keyword {
     syn::custom_keyword!(discard);
@@ -179,4 +179,29 @@ fn state_of(pattern: ParseStream<'_>) -> Result<TokenStream> {
         _ if has_fields => Ok(quote!(#path)),
         _ => Err(unclear),
     }
+}
+
+/// The lone names with a capital in a pattern. They are meant as variants or constants, but one that is not in scope
+/// would become a variable and match every value.
+pub fn constants_of(pattern: &TokenStream) -> Vec<Ident> {
+    fn within(pattern: &Pat) -> Vec<Ident> {
+        match pattern {
+            Pat::Ident(syn::PatIdent { subpat: Some((_, inner)), .. }) => within(inner),
+            Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => vec![name.ident.clone()],
+            Pat::Or(either) => either.cases.iter().flat_map(within).collect(),
+            Pat::Slice(syn::PatSlice { elems: all, .. })
+            | Pat::Tuple(syn::PatTuple { elems: all, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { elems: all, .. }) => all.iter().flat_map(within).collect(),
+            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => within(pat),
+            Pat::Struct(outer) => outer.fields.iter().flat_map(|field| within(&field.pat)).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let before_guard = pattern
+        .clone()
+        .into_iter()
+        .take_while(|token| !matches!(token, TokenTree::Ident(word) if word == "if"))
+        .collect();
+    // The compiler reports a pattern that does not parse.
+    Pat::parse_multi_with_leading_vert.parse2(before_guard).map(|pattern| within(&pattern)).unwrap_or_default()
 }

@@ -58,11 +58,15 @@ impl<'i> Shapes<'i> {
             (self.scope.name(&format!("__Pattern{}", self.patterns.len())), self.scope.variable("state"));
         let (marker, arguments) = (parameters.marker(self.scope), parameters.arguments());
         let (declared, predicates, state) = (parameters.declared(), parameters.predicates(), self.pins.alias(state));
+        let constants = super::condition::constants_of(pattern);
         self.items.extend(quote! {
             struct #name #marker
             impl<#declared> #private::Pattern<#state> for #name #arguments where #predicates {
                 #[inline(always)]
-                fn matches(#value: &#state) -> #core::primitive::bool { #core::matches!(*#value, #pattern) }
+                fn matches(#value: &#state) -> #core::primitive::bool {
+                    #(let _ = &#constants;)*
+                    #core::matches!(*#value, #pattern)
+                }
             }
         });
         let ty = quote_spanned!(at(pattern)=> #private::InState<#state, #name #arguments>);

@@ -218,3 +218,31 @@ schedule Levels
         "  subgraph stage0[\"transition Level\"]\n    s0[\"despawn and change the state\"]\n    subgraph stage1[";
     assert!(plan.to_mermaid().contains(nested), "{}", plan.to_mermaid());
 }
+
+#[test]
+fn a_pattern_may_name_an_imported_variant_or_a_constant() {
+    use Light::Green;
+    #[derive(Default, PartialEq)]
+    enum Light {
+        #[default]
+        Green,
+        Blinking(u8),
+    }
+    const FAST: u8 = 9;
+    #[derive(Default)]
+    struct Cars(u32);
+    #[system]
+    fn drive(mut cars: ResMut<Cars>) {
+        cars.0 += 1;
+    }
+    schedule! { Cross { transition Light {} stage go if in_state::<Light>(Green | Light::Blinking(FAST)) { drive } } }
+    world! { struct Road { resources: [Cars], states: [Light], schedules: [Cross] } }
+
+    let mut road = Road::default();
+    let cars = [Green, Light::Blinking(1), Light::Blinking(FAST)].map(|light| {
+        road.set_state(light);
+        road.run::<Cross>();
+        road.resource::<Cars>().0
+    });
+    assert_eq!(cars, [1, 1, 2]);
+}

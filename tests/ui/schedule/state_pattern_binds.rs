@@ -1,4 +1,4 @@
-// error: pattern binding `Playing` is named the same as one of the variants
+// error: cannot find value `Playing` in this scope
 use ecs::prelude::*;
 
 #[derive(Clone, Copy, Default, PartialEq)]

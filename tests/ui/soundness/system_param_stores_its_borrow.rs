@@ -1,4 +1,4 @@
-// error: must outlive `'static`
+// error: lifetime may not live long enough
 use ecs::prelude::*;
 
 #[derive(ecs::SystemParam)]
