@@ -12,6 +12,7 @@ mod formats;
 mod fuzz;
 mod limits;
 mod namesakes;
+mod optional_sections;
 mod refusals;
 mod rollback;
 mod saves;

@@ -176,16 +176,10 @@ fn the_keys_of_format_1_may_come_in_any_order() {
     assert_eq!(loaded.diff(&fixture_world()), None);
 }
 
-/// With `ECS_WRITE_FIXTURES` set it writes them first, which is only right for a format that was never released.
 #[test]
 fn format_2_is_still_what_is_written() {
-    for (format, ending) in [(Format::Postcard, "postcard"), (Format::Json, "json")] {
-        let path = format!("{}/fixtures/format-2.{ending}", env!("CARGO_MANIFEST_DIR"));
-        let written = format.write(&fixture_world().save());
-        if std::env::var_os("ECS_WRITE_FIXTURES").is_some() {
-            std::fs::write(&path, &written).unwrap();
-        }
-        assert_eq!(written, std::fs::read(&path).unwrap(), "{path}");
+    for (format, bytes) in &FIXTURES[2..] {
+        assert_eq!(format.write(&fixture_world().save()), *bytes);
     }
 }
 
