@@ -8,6 +8,8 @@ pub(crate) mod epochs;
 mod journal;
 pub(crate) mod lock;
 pub(crate) mod message;
+#[cfg(feature = "inspect")]
+pub(crate) mod probe;
 #[cfg(feature = "parallel")]
 pub(crate) mod threads;
 pub(crate) mod tuner;
