@@ -128,6 +128,11 @@ impl Epochs {
         table.journal.note(marks, marked, table.touched.len() * 64);
     }
 
+    /// Spares a table that is about to be overwritten the work of its journal.
+    pub(crate) fn forget_journal(&mut self) {
+        self.0.get_mut().journal.forget();
+    }
+
     pub(crate) fn touch_all(&self) {
         let mut table = self.0.lock();
         table.touched.fill(u64::MAX);
