@@ -4,13 +4,14 @@
 
 use super::span_runner::{Compact, Marking, run_span};
 use super::{At, Query, QueryData, QueryFilter, ReadOnlyData, Spans};
-use crate::base::bits::{first_run, pop_lowest, run_mask};
+use crate::base::bits::{first_run, run_mask};
 use crate::base::cell::{Covariant, Family};
 use crate::base::width::Baseline;
 use crate::component::refuse_split;
 use crate::storage::Span;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
+use core::num::NonZeroU64;
 
 /// A position among the matches of a query, whose access it has taken over.
 struct Position<'q, D: QueryData, F: QueryFilter> {
@@ -60,13 +61,32 @@ impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
     }
 }
 
-/// Yields the items of a [`Query`]. Its `len` is exact, and takes one step per block of 64 that remains.
+/// Yields the items of a [`Query`].
 pub struct QueryIter<'q, D: QueryData, F: QueryFilter = ()>(Covariant<'q, Position<'static, D, F>>);
 
 impl<'q, D: QueryData, F: QueryFilter> QueryIter<'q, D, F> {
     #[inline(always)]
     pub(super) fn new(query: Query<'q, D, F>) -> Self {
         Self(Position::new(query))
+    }
+
+    /// The number of items that remain. It takes one step per block of 64, or one in all for an exact group.
+    ///
+    /// This is no [`ExactSizeIterator`], because `take`, `zip` and `collect` would then count too.
+    ///
+    /// ```
+    /// # use ecs::prelude::*; #[derive(Component)] struct Health(i32); world! { struct Game { components: [Health] } }
+    /// # let mut game = Game::default();
+    /// game.spawn_batch((0..100).map(Health));
+    /// let mut units = game.query::<&Health>().into_iter();
+    /// units.next();
+    /// assert_eq!(units.len(), 99);
+    /// ```
+    #[must_use]
+    #[allow(clippy::len_without_is_empty, reason = "it stands in for `ExactSizeIterator::len`, which has none either")]
+    pub fn len(&self) -> usize {
+        let position = self.0.get();
+        position.mask.count_ones() as usize + position.spans.clone().entities()
     }
 }
 
@@ -76,15 +96,12 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         let position = self.0.get_mut();
+        let at = position.current()?;
+        // SAFETY: the mask has the next entity, which the optimizer does not always see by itself.
+        let bit = unsafe { NonZeroU64::new_unchecked(position.mask) }.trailing_zeros() as usize;
+        position.mask &= position.mask.wrapping_sub(1);
         // SAFETY: the span is prepared, and each of its entities leaves the mask when it is yielded.
-        Some(unsafe { D::item(position.current()?, pop_lowest(&mut position.mask)) })
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let position = self.0.get();
-        let len = position.mask.count_ones() as usize + position.spans.clone().entities();
-        (len, Some(len))
+        Some(unsafe { D::item(at, bit) })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -118,7 +135,6 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
     }
 }
 
-impl<D: QueryData, F: QueryFilter> ExactSizeIterator for QueryIter<'_, D, F> {}
 impl<D: QueryData, F: QueryFilter> FusedIterator for QueryIter<'_, D, F> {}
 
 /// Yields the slices of a [`Query`].

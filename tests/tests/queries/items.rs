@@ -127,19 +127,19 @@ fn presence_is_told_without_access() {
 
 #[test]
 fn iterators_know_how_many_items_remain() {
-    fn check(mut items: impl ExactSizeIterator, len: usize) {
+    fn check<I: Iterator>(mut items: I, count: fn(&I) -> usize, len: usize) {
         for left in (0..=len).rev() {
-            assert_eq!((items.len(), items.next().is_some()), (left, left > 0));
+            assert_eq!((count(&items), items.next().is_some()), (left, left > 0));
         }
     }
     let mut game = Game::default();
     let all = game.spawn_batch((0..150).map(|n| (Plain(n), Grouped(n))));
-    check(game.query::<&Grouped>().iter(), 150);
+    check(game.query::<&Grouped>().iter(), |it| it.len(), 150);
     game.disable(all[70]).unwrap();
-    check(game.query::<&Grouped>().iter(), 149);
-    check(game.query_mut::<&mut Plain>().within(10..100).iter_mut(), 89);
+    check(game.query::<&Grouped>().iter(), |it| it.len(), 149);
+    check(game.query_mut::<&mut Plain>().within(10..100).iter_mut(), |it| it.len(), 89);
     (0..5).for_each(|n: u32| game.send(n));
-    check(game.drain::<u32>(), 5);
+    check(game.drain::<u32>(), ExactSizeIterator::len, 5);
 }
 
 #[test]
