@@ -91,12 +91,18 @@ impl Tracker {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn mark_removed(&mut self, block: usize, mask: u64) {
         if *self.marks_everything.get_mut() {
-            core::hint::cold_path();
-            self.changed.add(block, mask);
+            self.mark_changed(block, mask);
         }
+    }
+
+    /// It is apart, or the removal of each component would have a copy.
+    #[cold]
+    #[inline(never)]
+    fn mark_changed(&mut self, block: usize, mask: u64) {
+        self.changed.add(block, mask);
     }
 
     /// Tells the epochs and the followers of the marks, which are sharp.

@@ -56,7 +56,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     #[must_use]
     pub fn get(&self, entity: Entity) -> Option<ReadItem<'_, D>> {
         const { refuse_split(D::SPLIT, TO_LOOK_UP) };
-        if self.is_current(entity) { self.read_only().into_item(entity.slot()) } else { None }
+        self.read_only().into_item_of(entity)
     }
 
     /// The item of an entity, if it is alive and matches.
@@ -64,19 +64,14 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     #[must_use]
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
         const { refuse_split(D::SPLIT, TO_LOOK_UP) };
-        if self.is_current(entity) { self.reborrow().into_item(entity.slot()) } else { None }
-    }
-
-    #[inline(always)]
-    fn is_current(&self, entity: Entity) -> bool {
-        self.matches().scope.state.entities.is_current(entity)
+        self.reborrow().into_item_of(entity)
     }
 
     /// Whether the entity is alive and matches.
     #[inline]
     #[must_use]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.is_current(entity) && self.matches().has_index(entity.slot())
+        self.has(entity)
     }
 
     /// The read-only item of the only match.
@@ -155,9 +150,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// Calls `body` for each listed entity that matches, in that order, once per mention.
     pub fn for_each_many(&mut self, entities: impl IntoIterator<Item = Entity>, mut body: impl FnMut(D::Item<'_>)) {
         for entity in entities {
-            if self.is_current(entity) {
-                self.reborrow().lend(entity.slot(), &mut body);
-            }
+            self.reborrow().lend_of(entity, &mut body);
         }
     }
 

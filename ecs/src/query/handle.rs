@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::api::TO_LOOK_UP;
+use super::ids::Ids;
 use super::span_runner::{Marking, OneByOne, run_span};
 use super::{At, Fetch, HasData, HasFilter, Loop, Matches, MatchesOf, QueryData, QueryFilter, ReadOnlyData, Stateless};
 use crate::base::bits::bit;
@@ -35,6 +36,8 @@ use core::marker::PhantomData;
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
     /// Invariant: its holder has the access of `D` and `F` for `'w`, and no other thread marks what `D` writes.
     matches: Covariant<'w, Views<D, F>>,
+    /// Invariant: they were made of the scope of `matches`.
+    ids: Ids<'w>,
     thread: PhantomData<*const ()>,
 }
 
@@ -57,7 +60,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     #[inline(always)]
     pub(crate) unsafe fn fetch<W: Declared + HasData<D> + HasFilter<F>>(fetch: &mut Fetch<'w, W>) -> Self {
         // SAFETY: the caller has the right to the access, and nothing is written through the query before it exists.
-        Self { matches: Covariant::new(unsafe { fetch.matches::<D, F>() }), thread: PhantomData }
+        let matches = unsafe { fetch.matches::<D, F>() };
+        Self { ids: Ids::new(&matches.scope), matches: Covariant::new(matches), thread: PhantomData }
     }
 
     #[inline(always)]
@@ -91,21 +95,21 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     pub(super) fn read_only(&self) -> Query<'_, D::ReadOnly, F> {
         let this: &Query<'_, D, F> = self;
         let Matches { matcher, scope } = this.matches();
-        Query { matches: Covariant::new(Matches { matcher, scope }), thread: PhantomData }
+        Query { matches: Covariant::new(Matches { matcher, scope }), ids: this.ids, thread: PhantomData }
     }
 
     /// The same query for a shorter time, to pass on or to narrow with [`within`](Self::within).
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn reborrow(&mut self) -> Query<'_, D, F> {
-        Self { matches: Covariant::new(self.matches()), thread: PhantomData }
+        Self { matches: Covariant::new(self.matches()), ids: self.ids, thread: PhantomData }
     }
 
     /// Another handle to a query that only reads, where no bound can say so.
     #[inline(always)]
     pub(crate) fn share(&self) -> Query<'_, D, F> {
         assert!(!D::EAGER && !D::LAZY, "only a query that reads is shared");
-        Self { matches: Covariant::new(self.matches()), thread: PhantomData }
+        Self { matches: Covariant::new(self.matches()), ids: self.ids, thread: PhantomData }
     }
 
     pub(super) fn keep_to(mut self, start: u64, end: u64) -> Self {
@@ -120,12 +124,32 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     #[inline(always)]
     pub(crate) fn into_item(self, index: usize) -> Option<D::Item<'w>> {
         assert!(const { D::SPLIT.is_none() });
-        let matches = self.matches();
-        if !matches.has_index(index) {
-            return None;
-        }
+        // SAFETY: the entity matches.
+        if self.matches.get().has_index(index) { Some(unsafe { self.into_match(index) }) } else { None }
+    }
+
+    /// The same for an id.
+    #[inline(always)]
+    pub(super) fn into_item_of(self, entity: Entity) -> Option<D::Item<'w>> {
+        assert!(const { D::SPLIT.is_none() });
+        // SAFETY: the entity matches.
+        if self.has(entity) { Some(unsafe { self.into_match(entity.slot()) }) } else { None }
+    }
+
+    /// Whether the entity is alive and matches.
+    #[inline(always)]
+    pub(super) fn has(&self, entity: Entity) -> bool {
+        let matches = self.matches.get();
+        self.ids.shows(&matches.scope, entity) && matches.admits(entity.slot())
+    }
+
+    /// # Safety
+    /// The entity at the index matches, and no component of `D` is split.
+    #[inline(always)]
+    unsafe fn into_match(self, index: usize) -> D::Item<'w> {
+        let view = self.matches.get().matcher.0;
         // SAFETY: the entity matches, and the query gives up its access for this one item.
-        Some(unsafe { D::item(At::prepared(matches.matcher.0, Span::block(index / 64, bit(index))), index % 64) })
+        unsafe { D::item(At::prepared(view, Span::block(index / 64, bit(index))), index % 64) }
     }
 
     /// The items of distinct entities. If one is refused, none is made.
@@ -154,23 +178,39 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
 
     /// Calls `body` with the item at an index, in any layout.
     #[inline(always)]
-    pub(crate) fn lend(self, index: usize, mut body: impl FnMut(D::Item<'_>)) {
-        if const { D::SPLIT.is_none() } {
-            if let Some(item) = self.into_item(index) {
-                body(item);
-            }
-        } else if self.matches().has_index(index) {
-            let (view, span) = (self.matches().matcher.0, Span::block(index / 64, bit(index)));
-            // SAFETY: the entity matches, the query gives up its access, and no other thread marks what it writes.
-            unsafe {
+    pub(crate) fn lend(self, index: usize, body: impl FnMut(D::Item<'_>)) {
+        if self.matches.get().has_index(index) {
+            // SAFETY: the entity matches.
+            unsafe { self.lend_match(index, body) }
+        }
+    }
+
+    /// The same for an id.
+    #[inline(always)]
+    pub(super) fn lend_of(self, entity: Entity, body: impl FnMut(D::Item<'_>)) {
+        if self.has(entity) {
+            // SAFETY: the entity matches.
+            unsafe { self.lend_match(entity.slot(), body) }
+        }
+    }
+
+    /// # Safety
+    /// The entity at the index matches.
+    #[inline(always)]
+    unsafe fn lend_match(self, index: usize, mut body: impl FnMut(D::Item<'_>)) {
+        // SAFETY: the entity matches, the query gives up its access, and no other thread marks what it writes.
+        unsafe {
+            if const { D::SPLIT.is_none() } {
+                body(self.into_match(index));
+            } else {
                 run_span::<D, OneByOne, _>(
                     Baseline,
-                    view,
-                    span,
+                    self.matches().matcher.0,
+                    Span::block(index / 64, bit(index)),
                     Marking::ALONE,
                     #[inline(always)]
                     |_, item| body(item),
-                )
+                );
             }
         }
     }

@@ -1,5 +1,5 @@
 //! Lists the entities that match, 64 at a time. Every loop and iterator gets its spans from here.
-//! Unsafe code relies on a span having only matches, and on no entity being in two.
+//! Unsafe code relies on a span having only matches, on no entity being in two, and on the iterator giving no empty one.
 
 #![forbid(unsafe_code)]
 
@@ -29,10 +29,8 @@ pub(super) struct Scope<'w> {
     sector: Option<&'w SectorTable>,
     /// The entity indices to keep to, from and below. With those there is no group.
     range: Option<(u64, u64)>,
-    /// The disabled entities, if the query passes them by.
-    hidden: Option<&'w Bits>,
-    /// Whether some of those may be among the rows of the group.
-    pub(super) hides_rows: bool,
+    /// The entities that it passes by. With a group, the set has room only if it may have any.
+    pub(super) hidden: &'w Bits,
 }
 
 /// The part of a loop that one thread runs. A position counts the group's rows, up to a multiple of 64, and then the
@@ -61,13 +59,17 @@ impl Scope<'_> {
     /// The bits of a block's word that are not passed by.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shown(&self, block: usize, word: u64) -> u64 {
-        match self.hidden {
-            Some(hidden) if block < hidden.blocks() => {
-                core::hint::cold_path();
-                word & !hidden.word(block)
-            }
-            _ => word,
+        if word != 0 && block < self.hidden.blocks() {
+            core::hint::cold_path();
+            return word & !self.hidden.word(block);
         }
+        word
+    }
+
+    /// Whether the entity at an index is hidden from it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn passes_by(&self, index: usize) -> bool {
+        self.shown(index / 64, bit(index)) == 0
     }
 
     /// The positions of all matches.
@@ -85,17 +87,15 @@ impl Scope<'_> {
     }
 }
 
-#[cold]
-#[inline(never)]
-fn may_have_any(set: &Bits) -> bool {
-    set.may_have_any()
-}
-
-/// The bits of those of up to 64 rows whose entities are in a set.
-#[cold]
-#[inline(never)]
-fn rows_in(set: &Bits, owners: &[Entity]) -> u64 {
-    owners.iter().enumerate().fold(0, |rows, (row, owner)| rows | u64::from(set.has(owner.slot())) << row)
+/// A mask of up to 64 rows without those of the entities in a set. A call would cost the loop around it its registers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn rows_outside(set: &Bits, owners: &[Entity], mut mask: u64) -> u64 {
+    for (row, owner) in owners.iter().enumerate() {
+        if set.has(owner.slot()) {
+            mask &= !bit(row);
+        }
+    }
+    mask
 }
 
 /// The bits of a word at a level that cover some index of the range; all if there is none.
@@ -129,9 +129,8 @@ impl<'w> Scope<'w> {
             #[inline(always)]
             |id| &state.storage.sectors()[id],
         );
-        let hides_rows = hides && group.is_some() && disabled.blocks() != 0 && may_have_any(disabled);
-        let hidden = if hides { Some(disabled) } else { None };
-        Self { state, group, searches, sector, range: None, hidden, hides_rows }
+        let hidden = if hides && (group.is_none() || disabled.may_have_any()) { disabled } else { Bits::NONE };
+        Self { state, group, searches, sector, range: None, hidden }
     }
 
     pub(super) fn within(self, start: u64, end: u64) -> Self {
@@ -144,14 +143,19 @@ impl<'w, M: Matcher> Matches<'w, M> {
     /// Whether an entity lives at the index and matches.
     #[inline(always)]
     pub(super) fn has_index(&self, index: usize) -> bool {
-        let block = index / 64;
-        let is_admitted = match self.scope.sector {
+        self.admits(index) && !self.scope.passes_by(index)
+    }
+
+    /// The same, but true also of one that is passed by.
+    #[inline(always)]
+    pub(super) fn admits(&self, index: usize) -> bool {
+        match self.scope.sector {
             Some(sector) => sector.is_whole(index),
             None => {
+                let block = index / 64;
                 self.matcher.word(Level::Leaf, block) & self.scope.allowed::<M>(Level::Leaf, block) & bit(index) != 0
             }
-        };
-        is_admitted && self.scope.shown(block, u64::MAX) >> (index % 64) & 1 != 0
+        }
     }
 
     /// The spans of a window, or all of them.
@@ -205,7 +209,7 @@ impl<'w, M: Matcher> Spans<'w, M> {
 
     /// The number of entities in the spans that remain, if there is no window.
     pub(super) fn entities(mut self) -> usize {
-        let rows = if self.scope.hides_rows { 0 } else { core::mem::take(&mut self.rows).len() };
+        let rows = if self.scope.hidden.blocks() != 0 { 0 } else { core::mem::take(&mut self.rows).len() };
         rows + self.map(|span| span.mask.count_ones() as usize).sum::<usize>()
     }
 
@@ -215,20 +219,21 @@ impl<'w, M: Matcher> Spans<'w, M> {
         if self.scope.group.is_none() { Span::block(span.block, span.mask) } else { span }
     }
 
+    /// The next 64 rows of the group. They may all be passed by, which leaves the span empty.
     #[inline(always)]
     pub(super) fn next_rows(&mut self) -> Option<Span<'w>> {
-        while self.scope.group.is_some() && !self.rows.is_empty() {
-            let (owners, rest) = self.rows.split_at(self.rows.len().min(64));
-            let mut span = Span::rows(self.row_block, owners);
-            span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
-            (self.rows, self.row_block) = (rest, self.row_block + 1);
-            let (Some(hidden), true) = (self.scope.hidden, self.scope.hides_rows) else { return Some(span) };
-            span.mask &= !rows_in(hidden, owners);
-            if span.mask != 0 {
-                return Some(span);
-            }
+        if self.scope.group.is_none() || self.rows.is_empty() {
+            return None;
         }
-        None
+        let (owners, rest) = self.rows.split_at(self.rows.len().min(64));
+        let mut span = Span::rows(self.row_block, owners);
+        span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
+        (self.rows, self.row_block) = (rest, self.row_block + 1);
+        if self.scope.hidden.blocks() != 0 {
+            core::hint::cold_path();
+            span.mask = rows_outside(self.scope.hidden, owners, span.mask);
+        }
+        Some(span)
     }
 
     /// Whether there can be a match outside the group's rows.
@@ -290,8 +295,10 @@ impl<'w, M: Matcher> Iterator for Spans<'w, M> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Span<'w>> {
-        if let rows @ Some(_) = self.next_rows() {
-            return rows;
+        while let Some(span) = self.next_rows() {
+            if span.mask != 0 {
+                return Some(span);
+            }
         }
         while self.scope.searches {
             while let Some(span) = self.next_candidate() {

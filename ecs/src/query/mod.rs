@@ -12,6 +12,7 @@ mod derived;
 mod fetch;
 mod filter;
 mod handle;
+mod ids;
 mod iter;
 mod matcher;
 mod matches;

@@ -74,20 +74,20 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     }
 
     /// # Safety
-    /// As for [`Loop::new`], for the window and this marking. The caller marks the rows of a group, if all match.
+    /// As for [`Loop::new`], for the window and this marking. The caller marks the rows of a group.
     #[inline(always)]
     pub(super) unsafe fn part(matches: MatchesOf<'w, D, F>, window: Window, marking: Marking<'a, 'w>) -> Self {
         Self { matches, window: Some(window), marking, looks_ahead: false, thread: PhantomData }
     }
 
     /// Gives up the right to the matches. The guard marks all rows of their group, and must outlive the loop's parts.
-    /// There is none if some rows do not match.
     pub(super) fn into_matches(self) -> (MatchesOf<'w, D, F>, bool, Option<FinishedRows<'w, D>>) {
         let Self { matches, marking: Marking { shared, .. }, window: None, .. } = self else {
             unreachable!("a part is not split again")
         };
-        let rows = |group| FinishedRows { view: matches.matcher.0, group, spans: usize::MAX, shared };
-        (matches, shared, matches.scope.group.filter(|_| !matches.scope.hides_rows).map(rows))
+        let (view, hidden) = (matches.matcher.0, matches.scope.hidden);
+        let rows = |group| FinishedRows { view, group, hidden, spans: usize::MAX, shared };
+        (matches, shared, matches.scope.group.map(rows))
     }
 
     /// The same loop with its constants spelled out again, for code that got it through memory.
@@ -103,8 +103,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     pub(crate) fn run<S: Style>(self, set: impl InstructionSet, mut body: impl Body<D>) {
         let Self { matches: Matches { matcher: (view, _), scope }, window, .. } = self;
         let (mut spans, entities) = (self.matches.spans(window), &scope.state.entities);
-        let skips_rows = (window.is_some() || matches!(S::ROWS, Rows::Apart)) && !scope.hides_rows;
-        let marking = Marking { skips_rows, ..self.marking };
+        let marking = Marking { skips_rows: window.is_some() || matches!(S::ROWS, Rows::Apart), ..self.marking };
         // A macro, so that each use has a closure of its own type, and with that its own kernels.
         macro_rules! run_span {
             ($span:ident) => {
@@ -124,11 +123,12 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
         if const { matches!(S::ROWS, Rows::Apart) }
             && let Some(group) = scope.group
         {
-            let mut finished = FinishedRows::<D> { view, group, spans: 0, shared: marking.shared };
+            let mut finished =
+                FinishedRows::<D> { view, group, hidden: scope.hidden, spans: 0, shared: marking.shared };
             while let Some(span) = spans.next_rows() {
                 let span = SpanEntities(span, entities);
                 run_span!(span);
-                finished.spans += usize::from(window.is_none() && skips_rows);
+                finished.spans += usize::from(window.is_none());
                 body.end_span(&span);
             }
         }

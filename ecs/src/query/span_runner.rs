@@ -4,7 +4,7 @@
 #![allow(unsafe_code)]
 
 use super::{At, QueryData};
-use crate::base::bits::{bit as bit_of, full_octets, leading_octets, ones, pop_lowest, run_mask};
+use crate::base::bits::{Bits, bit as bit_of, full_octets, leading_octets, ones, pop_lowest, run_mask};
 use crate::base::width::InstructionSet;
 use crate::component::only_if;
 use crate::storage::{ColumnView, GroupTable, Span};
@@ -99,6 +99,8 @@ impl<'w> Marking<'_, 'w> {
 pub(super) struct FinishedRows<'w, D: QueryData> {
     pub(super) view: D::View<'w>,
     pub(super) group: &'w GroupTable,
+    /// The entities that the loop passes by.
+    pub(super) hidden: &'w Bits,
     pub(super) spans: usize,
     pub(super) shared: bool,
 }
@@ -106,12 +108,12 @@ pub(super) struct FinishedRows<'w, D: QueryData> {
 impl<D: QueryData> Drop for FinishedRows<'_, D> {
     #[inline(always)]
     fn drop(&mut self) {
-        let Self { view, group, spans, shared } = *self;
+        let Self { view, group, hidden, spans, shared } = *self;
         if const { D::EAGER } && spans > 0 {
             let mark = |column: ColumnView<'_>, mask| {
                 if mask != 0 {
                     // SAFETY: the invariant covers each column that the data writes.
-                    unsafe { column.mark_rows(group, spans, shared) }
+                    unsafe { column.mark_rows(group, hidden, spans, shared) }
                 }
             };
             D::written(view, Span::block(0, u64::MAX), &D::Marks::default(), mark);

@@ -21,6 +21,8 @@ pub(crate) struct Column {
     pub(super) blocks: Blocks,
     /// Whether clearing the bit is all that a removal takes.
     pub(super) is_plain: AtomicBool,
+    /// Whether it has a log or its tracker marks removals, for one test.
+    pub(super) reports_removals: AtomicBool,
     /// Whether a value may have been written through a pin since the epochs were last asked for.
     pub(super) is_exposed: AtomicBool,
     pub(super) tracker: BacklogCell<Tracker>,
@@ -40,6 +42,7 @@ impl Column {
             present: Bits::default(),
             blocks: Blocks::new(info.value.layout()),
             is_plain: (!has_duties && !info.marks_edges && info.place == Place::Blocks).into(),
+            reports_removals: false.into(),
             is_exposed: false.into(),
             tracker: BacklogCell::new(Tracker::new(info)),
             packed: Buffer::new(info.value.layout(), 0),

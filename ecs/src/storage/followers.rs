@@ -43,6 +43,7 @@ impl<'w> ColumnView<'w> {
         }
         column.tracker.tracks_insertions.store(true, Relaxed);
         column.is_plain.store(false, Relaxed);
+        column.reports_removals.store(true, Relaxed);
         column.tracker.marks_everything.store(true, Release);
     }
 

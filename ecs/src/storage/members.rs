@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::{PinState, Storage};
+use crate::base::bits::Bits;
 use crate::base::tuples::for_tuples;
 use crate::component::{Component, Place};
 use crate::entity::Entity;
@@ -109,7 +110,7 @@ impl Storage {
             // SAFETY: the storage is borrowed mutably.
             unsafe {
                 view.begin_writing(false);
-                view.mark_rows(&self.groups[group], usize::MAX, false);
+                view.mark_rows(&self.groups[group], Bits::NONE, usize::MAX, false);
             }
         }
         // SAFETY: every row has a value of each member, and the storage stays borrowed mutably.

@@ -124,6 +124,7 @@ impl Storage {
     pub(crate) fn open_log(&mut self, id: usize, new: fn(usize) -> ErasedStream) -> &mut ErasedStream {
         let column = &mut self.columns[id];
         *column.is_plain.get_mut() = false;
+        *column.reports_removals.get_mut() = true;
         column.log.get_or_insert_with(|| new(column.info.removal_limit))
     }
 }

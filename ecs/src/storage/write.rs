@@ -74,19 +74,30 @@ impl<'w> ColumnView<'w> {
         }
     }
 
-    /// [`Self::mark`] for the first `spans` spans of a group's rows: word by word if that is all of them.
+    /// [`Self::mark`] for the first `spans` spans of a group's rows, but for those of `hidden` entities.
     ///
     /// # Safety
     /// As there.
     #[inline]
-    pub(crate) unsafe fn mark_rows(self, group: &GroupTable, spans: usize, shared: bool) {
+    pub(crate) unsafe fn mark_rows(self, group: &GroupTable, hidden: &Bits, spans: usize, shared: bool) {
+        if self.is_tracked() {
+            // SAFETY: the caller may mark any block.
+            unsafe { self.mark_tracked_rows(group, hidden, spans, shared) }
+        }
+    }
+
+    /// It goes word by word if the spans are all of them.
+    ///
+    /// # Safety
+    /// As for [`Self::mark`].
+    unsafe fn mark_tracked_rows(self, group: &GroupTable, hidden: &Bits, spans: usize, shared: bool) {
         // SAFETY: the caller may mark any block.
         let mark = |(block, mask)| unsafe { self.mark(block, mask, shared) };
-        if self.is_tracked() {
-            match group.owners().get(..spans.saturating_mul(64)).filter(|some| some.len() < group.owners().len()) {
-                Some(some) => some.iter().map(|owner| (owner.slot() / 64, bit(owner.slot()))).for_each(mark),
-                None => group.members().words().for_each(mark),
-            }
+        let shown = |(block, mask): (usize, u64)| (block, mask & !hidden.word(block));
+        match group.owners().get(..spans.saturating_mul(64)).filter(|some| some.len() < group.owners().len()) {
+            Some(some) => some.iter().map(|owner| (owner.slot() / 64, bit(owner.slot()))).map(shown).for_each(mark),
+            None if hidden.blocks() == 0 => group.members().words().for_each(mark),
+            None => group.members().words().map(shown).for_each(mark),
         }
     }
 
@@ -367,10 +378,12 @@ impl<'w, T: Component> ColumnMut<'w, T> {
         // SAFETY: the site is of this storage and holds `T`, and `slot` is the address of its value.
         let (value, column) =
             unsafe { (self.storage.take(self.site, index, slot), self.storage.columns.get_unchecked_mut(id)) };
-        column.tracker.mark_removed(index / 64, bit(index));
         let (kept, last) = if keeps { (value, None) } else { (None, value) };
-        if let Some(log) = &mut column.log {
-            log.get_mut::<Stream<(Entity, Option<T>)>>().push((entity, last));
+        if *column.reports_removals.get_mut() {
+            column.tracker.mark_removed(index / 64, bit(index));
+            if let Some(log) = &mut column.log {
+                log.get_mut::<Stream<(Entity, Option<T>)>>().push((entity, last));
+            }
         }
         kept
     }

@@ -106,7 +106,7 @@ impl ComponentEntry {
     /// The column of the disabled entities. No type is spelled like its name.
     pub const DISABLED: Self = Self {
         info: ComponentInfo::new::<super::DisabledMark>("(disabled)", 0),
-        behaviour: Behaviour { evict: |state, _, entity| _ = state.set_disabled(entity, false), ..Behaviour::NONE },
+        behaviour: Behaviour { evict: WorldState::evict_mark, ..Behaviour::NONE },
     };
 
     /// Describes a listed component. The result belongs in the catalog of `W` alone.

@@ -4,7 +4,7 @@
 #![forbid(unsafe_code)]
 
 use super::{Catalog, WorldState};
-use crate::base::bits::Bits;
+use crate::base::bits::{Bits, bit};
 use crate::component::{Component, Formed, Single};
 use crate::entity::{Entity, Error};
 
@@ -40,12 +40,17 @@ impl WorldState {
     /// It does nothing to a living entity that is as it should be.
     pub(crate) fn set_disabled(&mut self, entity: Entity, disabled: bool) -> Result<(), Error> {
         self.entities.check(entity)?;
-        let (before, mut column) = (self.is_disabled(entity), self.storage.column_mut(self.catalog.disabled()));
-        match (before, disabled) {
-            (false, true) => _ = column.insert(entity, DisabledMark),
-            (true, false) => _ = column.remove(entity, false),
+        match (self.is_disabled(entity), disabled) {
+            (false, true) => _ = self.storage.column_mut(self.catalog.disabled()).insert(entity, DisabledMark),
+            (true, false) => self.evict_mark(self.catalog.disabled(), entity),
             _ => {}
         }
         Ok(())
+    }
+
+    /// [`Behaviour::evict`](super::catalog::Behaviour::evict) for that column, which has no log. Every program has this
+    /// code.
+    pub(super) fn evict_mark(&mut self, id: usize, entity: Entity) {
+        self.storage.remove_plain(id, entity.slot() / 64, bit(entity.slot()));
     }
 }

@@ -29,8 +29,15 @@ impl WorldState {
     /// Starts the list of a run. A schedule that an exclusive system runs adds to that of the outer run.
     #[inline(always)]
     pub(crate) fn forget_errors(&mut self) {
-        if !self.errors.is_empty() && self.running_at != core::ptr::from_mut(self).addr() {
+        if !self.errors.is_empty() {
             core::hint::cold_path();
+            self.clear_errors();
+        }
+    }
+
+    #[inline(never)]
+    fn clear_errors(&mut self) {
+        if self.running_at != core::ptr::from_mut(self).addr() {
             self.errors.clear();
         }
     }

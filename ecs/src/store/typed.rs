@@ -44,7 +44,7 @@ impl<W: Declared> Store<W> {
     }
 
     /// The disabled entities.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn disabled(&self) -> &crate::base::bits::Bits {
         // SAFETY: by the invariant, the storage has the layouts of this catalog.
         unsafe { self.0.storage.view_at(const { W::CATALOG.layouts().site(W::CATALOG.disabled()) }) }.present()

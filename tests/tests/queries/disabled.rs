@@ -48,6 +48,7 @@ fn inherit(#[edge] _edge: &ChildOf, #[write] own: &mut Compared, #[target] paren
 
 schedule! {
     Tick { #[fused] stage work { plain, split, grouped, recorded } stage look { watch_all } }
+    Look { stage only { watch_all } }
     Watch { stage only { watch } }
     Toggle { stage only { toggle } }
     Inherit { stage only { inherit } }
@@ -60,7 +61,7 @@ world! {
         relations: [ChildOf],
         groups: [(Grouped,)],
         sectors: [(Recorded,)],
-        schedules: [Tick, Watch, Toggle, Inherit],
+        schedules: [Tick, Look, Watch, Toggle, Inherit],
     }
 }
 
@@ -188,4 +189,43 @@ fn a_world_with_one_component_still_infers_it() {
     let mut small = Small::default();
     let entity = small.spawn(Plain(4));
     assert_eq!(format!("{:?}", small.get(entity)), "Some(Plain(4))");
+}
+
+#[test]
+fn a_loop_over_a_group_neither_writes_nor_marks_disabled_rows() {
+    let mut game = Game::default();
+    let all = game.spawn_batch((0..200).map(|_| Grouped(0)));
+    let written = |game: &mut Game| {
+        let mut calls = 0;
+        game.query_mut::<&mut Grouped>().for_each(|value| (value.0, calls) = (value.0 + 1, calls + 1));
+        game.run::<Look>();
+        let seen = std::mem::take(&mut *game.resource_mut::<Seen>());
+        assert_eq!((seen.len(), game.query::<&Grouped>().iter().count()), (calls, calls));
+        seen
+    };
+    assert_eq!(written(&mut game), all);
+    // A whole span in the middle, a single row, and the last span.
+    let is_off = |at: &usize| matches!(at, 64..128 | 130 | 192..);
+    (0..200).filter(is_off).for_each(|at| game.disable(all[at]).unwrap());
+    assert!(written(&mut game).into_iter().eq((0..200).filter(|at| !is_off(at)).map(|at| all[at])));
+    assert!((0..200).all(|at| game.get::<Grouped>(all[at]).unwrap().0 == if is_off(&at) { 1 } else { 2 }));
+    all.iter().for_each(|&entity| game.enable(entity).unwrap());
+    assert_eq!(written(&mut game), all);
+}
+
+#[test]
+fn no_stale_or_forged_id_leads_to_a_disabled_entity_or_its_neighbour() {
+    for has_despawned in [false, true] {
+        let mut game = Game::default();
+        let all = game.spawn_batch((0..4).map(Plain));
+        if has_despawned {
+            game.despawn(all[3]).unwrap();
+        }
+        game.disable(all[1]).unwrap();
+        let query = game.query::<&Plain>();
+        for (index, generation) in (1..3).flat_map(|index| [0, 1, 2, u32::MAX].map(|it| (index, it))) {
+            let id = Entity::from_bits(index << 32 | u64::from(generation)).unwrap();
+            assert_eq!(query.get(id).map(|value| value.0), (id == all[2]).then_some(2));
+        }
+    }
 }

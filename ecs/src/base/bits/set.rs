@@ -44,6 +44,9 @@ pub struct Bits {
 unsafe impl Sync for Bits {}
 
 impl Bits {
+    /// The empty set, which has no room.
+    pub(crate) const NONE: &Self = &Self { leaves: Vec::new(), middle: Vec::new(), top: Vec::new() };
+
     /// The word at `position` of a level; zero past its end.
     #[inline(always)]
     pub(crate) fn level(&self, level: Level, position: usize) -> u64 {
