@@ -2,7 +2,7 @@
 
 use crate::formats::Format;
 use ecs::prelude::*;
-use ecs::{Checksum, DespawnOnExit, Persist};
+use ecs::DespawnOnExit;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
