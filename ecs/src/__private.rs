@@ -28,6 +28,49 @@ pub use crate::{store::Alias, store::Aliased, store::Given, store::Observers, sy
 pub use core;
 pub use ecs_macros::{field, module, schedule, world};
 
+/// Implements `Listed` for a world or a module's list. Only there can its types be named, since they may be private.
+/// The function is generic, so a world that is never inspected gets no code from it. A bound with `for` is not
+/// checked where it is written, so a type that cannot be listed gives no second error here.
+#[cfg(feature = "inspect")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __inspectable {
+    (
+        [$($generics:tt)*] [$($predicates:tt)*] $world:ty, $target:ty;
+        [$($component:ty),*] [$($resource:ty),*] [$($event:ty),*] [$($relation:ty),*] [$($module:ty),*]
+    ) => {
+        impl<$($generics)*> $crate::__private::inspect::Listed<$world> for $target
+        where
+            $($predicates)*
+            $(for<'__ecs> $component: $crate::Component + $crate::Bundle<$world>,)*
+            $(for<'__ecs> $resource: $crate::__private::inspect::Storable,)*
+            $(for<'__ecs> $event: $crate::__private::inspect::Storable,)*
+            $(for<'__ecs> $relation: $crate::Relation,)*
+        {
+            fn list<__EcsViewer: $crate::__private::inspect::Viewer + ?$crate::__private::core::marker::Sized>(
+                __ecs_types: &mut $crate::__private::inspect::Types<$world, __EcsViewer>,
+            ) {
+                $(__ecs_types.component::<$component>($crate::__inspectable!($component));)*
+                $(__ecs_types.resource::<$resource>($crate::__inspectable!($resource));)*
+                $(__ecs_types.event::<$event>($crate::__inspectable!($event));)*
+                $(__ecs_types.relation::<$relation>($crate::__inspectable!($relation));)*
+                $(<$module as $crate::__private::inspect::Listed<$world>>::list(__ecs_types);)*
+            }
+        }
+    };
+    ($type:ty) => {{
+        use $crate::__private::inspect::Lacks as _;
+        let () = $crate::__private::inspect::Impls::<$type, __EcsViewer>::IS_USED;
+        $crate::__private::inspect::Codec {
+            show: $crate::__private::inspect::Impls::<$type, __EcsViewer>::SHOW,
+            digest: $crate::__private::inspect::Impls::<$type, __EcsViewer>::DIGEST,
+            parse: $crate::__private::inspect::Impls::<$type, __EcsViewer>::PARSE,
+            make: $crate::__private::inspect::Impls::<$type, __EcsViewer>::MAKE,
+            is_copy: $crate::__private::inspect::Impls::<$type, __EcsViewer>::IS_COPY,
+        }
+    }};
+}
+
 /// Without an inspector, nothing asks which traits the listed types have.
 #[cfg(not(feature = "inspect"))]
 #[doc(hidden)]

@@ -1,8 +1,8 @@
 //! The sections that only some worlds write are as frozen as the others.
 
 use crate::formats::Format;
-use ecs::prelude::*;
 use ecs::DespawnOnExit;
+use ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
