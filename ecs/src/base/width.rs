@@ -69,9 +69,9 @@ pub(crate) const HAS_WIDE_CODE: bool = cfg!(all(target_arch = "x86_64", feature 
 /// # Safety
 /// A value of a wide one exists only where the processor has its features.
 pub unsafe trait InstructionSet: Copy {
-    /// Whether it has the features of [`Wide`].
+    /// Whether it has the features of `Wide`.
     const WIDE: bool = true;
-    /// Whether it is [`Masked`].
+    /// Whether it is `Masked`.
     const MASKS: bool = false;
 
     /// How many matches a block needs to be run as a whole.
