@@ -4,6 +4,8 @@ mod battle;
 mod delta;
 mod index;
 mod iteration;
+mod observers;
+mod pairs;
 mod particles;
 mod played;
 mod relations;
@@ -31,6 +33,8 @@ pub fn cases(suite: &mut Suite) {
     snapshot::cases(suite);
     rollback::cases(suite);
     index::cases(suite);
+    pairs::cases(suite);
+    observers::cases(suite);
 }
 
 type Columns = (Vec<Position>, Vec<Velocity>);
