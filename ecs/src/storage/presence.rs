@@ -102,6 +102,18 @@ impl Storage {
         }
     }
 
+    /// Removes all values of a block if none needs anything else done, and tells whether it did.
+    pub(crate) fn remove_plain_block(&mut self, block: usize) -> bool {
+        let ids = |storage: &Self, word| {
+            ones(storage.columns_in(block, word, storage.stride)).map(move |bit| word * 64 + bit)
+        };
+        let is_plain = (0..self.stride).flat_map(|word| ids(self, word)).all(|id| self.columns[id].is_plain());
+        if is_plain {
+            (0..self.stride).for_each(|word| ids(self, word).for_each(|id| self.remove_plain(id, block, u64::MAX)));
+        }
+        is_plain
+    }
+
     /// Removes an entity's values from those of 64 columns that need nothing else done, as [`Storage::columns_in`]
     /// counts them. Returns the others in which it has a value.
     #[inline(always)]

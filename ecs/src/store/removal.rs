@@ -185,7 +185,11 @@ impl WorldState {
     }
 
     fn clear(&mut self, observers: &Observers) {
+        let is_unheard = !self.despawns_reach_further && observers.removals.is_empty();
         for block in 0..self.entities.alive.blocks() {
+            if is_unheard && self.storage.remove_plain_block(block) {
+                ones(self.entities.alive.word(block)).for_each(|bit| self.free(block * 64 + bit));
+            }
             while let word @ 1.. = self.entities.alive.word(block) {
                 self.despawn(self.entities.at(block * 64 + lowest(word)), self.storage.stride(), observers);
             }
