@@ -48,7 +48,7 @@ impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
     /// The span that has the next entity, which `mask` then has too.
     #[inline(always)]
     fn current(&mut self) -> Option<At<'q, D>> {
-        // SAFETY: the span matches, and this has the query's access. `mask` only becomes non-zero together with `at`.
+        // SAFETY: the span is one of `spans`, and this has the query's access. `mask` only becomes non-zero together with `at`.
         unsafe {
             if self.mask == 0 {
                 let span = self.spans.next()?;
@@ -56,7 +56,9 @@ impl<'q, D: QueryData, F: QueryFilter> Position<'q, D, F> {
                     (Some((At::<D>::prepared(self.spans.matcher().0, span).cursor, span)), span.mask);
             }
             let (cursor, span) = self.at.unwrap_unchecked();
-            Some(At { view: self.spans.matcher().0, cursor, span: self.spans.restate(span) })
+            // Where the query is known, this leaves the code for rows or for blocks alone.
+            core::hint::assert_unchecked(self.spans.can_have(span));
+            Some(At { view: self.spans.matcher().0, cursor, span })
         }
     }
 }

@@ -56,20 +56,10 @@ impl Scope<'_> {
         self.range.is_none()
     }
 
-    /// The bits of a block's word that are not passed by.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn shown(&self, block: usize, word: u64) -> u64 {
-        if word != 0 && block < self.hidden.blocks() {
-            core::hint::cold_path();
-            return word & !self.hidden.word(block);
-        }
-        word
-    }
-
     /// Whether the entity at an index is hidden from it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn passes_by(&self, index: usize) -> bool {
-        self.shown(index / 64, bit(index)) == 0
+        self.hidden.has(index)
     }
 
     /// The positions of all matches.
@@ -79,11 +69,16 @@ impl Scope<'_> {
         start / 64 * 64..end.div_ceil(64).min(last) * 64
     }
 
-    /// The bits of a word that can be living entities within the range.
+    /// The bits of a matcher's word that can be living entities.
+    #[inline(always)]
+    fn living<M: Matcher>(&self, level: Level, position: usize) -> u64 {
+        if M::REQUIRES { u64::MAX } else { self.state.entities.alive.level(level, position) }
+    }
+
+    /// The same within the range.
     #[inline(always)]
     fn allowed<M: Matcher>(&self, level: Level, position: usize) -> u64 {
-        let alive = if M::REQUIRES { u64::MAX } else { self.state.entities.alive.level(level, position) };
-        alive & range_word(self.range, level, position)
+        self.living::<M>(level, position) & range_word(self.range, level, position)
     }
 }
 
@@ -153,7 +148,9 @@ impl<'w, M: Matcher> Matches<'w, M> {
             Some(sector) => sector.is_whole(index),
             None => {
                 let block = index / 64;
-                self.matcher.word(Level::Leaf, block) & self.scope.allowed::<M>(Level::Leaf, block) & bit(index) != 0
+                let word = self.matcher.word(Level::Leaf, block) & self.scope.living::<M>(Level::Leaf, block);
+                let is_within = |(start, end)| (start..end).contains(&(index as u64));
+                word & bit(index) != 0 && self.scope.range.is_none_or(is_within)
             }
         }
     }
@@ -174,7 +171,9 @@ impl<'w, M: Matcher> Matches<'w, M> {
         }
         let middle = if let Some((start, _)) = indices { (start / 4096) as usize } else { 0 };
         let keep = scope.allowed::<M>(Level::Middle, middle) & range_word(indices, Level::Middle, middle);
-        Spans { scope, rows, row_block, descent: Descent::new(matcher, middle, keep), later: 0, indices, cuts }
+        let is_narrowed = scope.hidden.blocks() != 0 || scope.range.is_some() || cuts[0].is_some();
+        let descent = Descent::new(matcher, middle, keep);
+        Spans { scope, rows, row_block, descent, later: 0, indices, cuts, is_narrowed }
     }
 
     /// The index of the match, if there is exactly one.
@@ -199,6 +198,8 @@ pub(super) struct Spans<'w, M> {
     indices: Option<(u64, u64)>,
     /// The rows and the indices of a window that cuts spans.
     cuts: [Option<(u64, u64)>; 2],
+    /// Whether a span can lose entities to the cuts, the scope's range or its hidden ones, for one test.
+    is_narrowed: bool,
 }
 
 impl<'w, M: Matcher> Spans<'w, M> {
@@ -213,10 +214,10 @@ impl<'w, M: Matcher> Spans<'w, M> {
         rows + self.map(|span| span.mask.count_ones() as usize).sum::<usize>()
     }
 
-    /// One of its spans, of which the optimizer can see again that without a group it has no rows.
+    /// True of each of its spans: only a group has rows, and only a search finds blocks.
     #[inline(always)]
-    pub(super) fn restate(&self, span: Span<'w>) -> Span<'w> {
-        if self.scope.group.is_none() { Span::block(span.block, span.mask) } else { span }
+    pub(super) fn can_have(&self, span: Span<'_>) -> bool {
+        (self.scope.group.is_some() | !span.is_rows()) & (self.scope.searches | span.is_rows())
     }
 
     /// The next 64 rows of the group. They may all be passed by, which leaves the span empty.
@@ -227,11 +228,13 @@ impl<'w, M: Matcher> Spans<'w, M> {
         }
         let (owners, rest) = self.rows.split_at(self.rows.len().min(64));
         let mut span = Span::rows(self.row_block, owners);
-        span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
         (self.rows, self.row_block) = (rest, self.row_block + 1);
-        if self.scope.hidden.blocks() != 0 {
+        if self.is_narrowed {
             core::hint::cold_path();
-            span.mask = rows_outside(self.scope.hidden, owners, span.mask);
+            span.mask &= range_word(self.cuts[0], Level::Leaf, span.block);
+            if self.scope.hidden.blocks() != 0 {
+                span.mask = rows_outside(self.scope.hidden, owners, span.mask);
+            }
         }
         Some(span)
     }
@@ -247,8 +250,13 @@ impl<'w, M: Matcher> Spans<'w, M> {
     pub(super) fn next_candidate(&mut self) -> Option<Span<'w>> {
         let (block, word) = self.descent.next()?;
         let in_rows = if let Some(group) = self.scope.group { group.members().word(block) } else { 0 };
-        let allowed = self.scope.allowed::<M>(Level::Leaf, block) & range_word(self.cuts[1], Level::Leaf, block);
-        Some(Span::block(block, self.scope.shown(block, word & allowed & !in_rows)))
+        let mut mask = word & self.scope.living::<M>(Level::Leaf, block) & !in_rows;
+        if self.is_narrowed {
+            core::hint::cold_path();
+            mask &= range_word(self.scope.range, Level::Leaf, block) & range_word(self.cuts[1], Level::Leaf, block);
+            mask &= !self.scope.hidden.word(block);
+        }
+        Some(Span::block(block, mask))
     }
 
     /// Takes the next blocks that may have a match, as a middle word and its position. It reads summaries only.

@@ -216,14 +216,11 @@ impl<'w> ColumnView<'w> {
         // SAFETY: a block with a present bit is within the table, rows in use are within their buffer, and the id in
         // `place` is of this storage.
         unsafe {
+            if span.is_rows() {
+                return self.column.packed.start().add(span.block * 64 * size);
+            }
             let in_slots = match self.place {
                 Place::Blocks => true,
-                Place::Group(_) if span.is_rows() => {
-                    let start = self.column.packed.start().add(span.block * 64 * size);
-                    // Spares a loop over rows the test for null, and the code for its other outcome.
-                    core::hint::assert_unchecked(!start.is_null());
-                    return start;
-                }
                 Place::Group(id) => {
                     self.storage.groups.get_unchecked(id as usize).members().word(span.block) & span.mask == 0
                 }
