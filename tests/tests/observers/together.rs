@@ -1,11 +1,15 @@
 //! Observers, states, disabled entities, clones, partitions and indexes in one world with every layout. A world that
-//! skips blocks by their epochs must agree with one that was just loaded, with its snapshots, and with its replica.
+//! skips blocks by their epochs and uses threads must agree with one that was just loaded and uses none, with its
+//! snapshots, and with its replica.
 
 use ecs::prelude::*;
 use ecs::{
     DespawnOnExit, Disabled, InTurn, IncludeDisabled, Index, NextState, On, Params, RelationsMut, Removing, Single,
 };
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::time::Duration;
 
 #[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[component(compare, versioned)]
@@ -82,9 +86,17 @@ fn settle(new: On<Added<Cell>>, cells: Index<Cell>, hurt: Query<Entity, Changed<
     story.add(cells.get(&Cell(1)).len() as u64 + hurt.count() as u64 + u64::from(new.entity().index()));
 }
 
-#[system(parallel)]
+/// The positions in their pool of the threads that have run `grow`.
+static GROWERS: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+
+#[system(parallel(grain = 16))]
 fn grow(entity: Entity, #[write] age: &mut Age, #[read] mass: &Mass, mut commands: Commands<Game>) {
     age.0 += mass.0;
+    // Only a slow loop is shared out.
+    if let Some(thread) = rayon::current_thread_index().filter(|_| entity.index().is_multiple_of(8)) {
+        GROWERS.lock().unwrap().insert(thread);
+        std::thread::sleep(Duration::from_micros(200));
+    }
     if age.0.is_multiple_of(61) {
         commands.trigger_on(entity, Hit(2));
     }
@@ -260,12 +272,14 @@ fn play(seed: u64) {
     let (mut game, mut dice) = (Game::default(), Dice(seed));
     let mut kept = vec![(game.snapshot(), text(&game)); 3];
     let (mut replica, mut reader) = (Game::default(), ecs::DeltaReader::default());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2 + seed as usize).build().unwrap();
     for round in 0..40 {
         let (mut twin, mut same_dice) = (loaded(&text(&game)), dice.clone());
+        twin.set_parallel(false);
         let ops: Vec<_> = (0..6)
             .map(|_| {
                 act(&mut twin, &mut same_dice);
-                act(&mut game, &mut dice)
+                pool.install(|| act(&mut game, &mut dice))
             })
             .collect();
         let at = format!("seed {seed} round {round} {ops:?}");
@@ -301,6 +315,7 @@ fn play(seed: u64) {
 }
 
 #[test]
-fn all_features_together_survive_saves_snapshots_and_deltas() {
+fn all_features_together_survive_threads_saves_snapshots_and_deltas() {
     (0..2).for_each(play);
+    assert!(GROWERS.lock().unwrap().len() > 1, "the pools were used");
 }
