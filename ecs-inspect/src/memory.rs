@@ -76,7 +76,7 @@ fn hint(scene: Scene<'_>, rows: &[ComponentMemory], loops: &[Loop<'_>], id: usiz
         }
         ("blocks", _, Some(found)) if it.codec.is_copy && (4..=LARGE_VALUE).contains(&it.size) => hint(
             found.finding(),
-            "If the loop is arithmetic, AVX-512 can take such blocks whole:",
+            "If the loop is arithmetic, a masked loop can take such blocks whole:",
             "#[component(split)]",
         ),
         _ if row.bytes >= 1 << 20 && row.bytes as f32 > 4.0 * (row.len * it.size.max(8)) as f32 / row.occupancy => {

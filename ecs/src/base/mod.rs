@@ -8,6 +8,7 @@ pub(crate) mod epochs;
 mod journal;
 pub(crate) mod lock;
 pub(crate) mod message;
+mod only_if;
 #[cfg(feature = "inspect")]
 pub(crate) mod probe;
 #[cfg(feature = "parallel")]
@@ -15,3 +16,5 @@ pub(crate) mod threads;
 pub(crate) mod tuner;
 pub(crate) mod tuples;
 pub(crate) mod width;
+
+pub(crate) use only_if::only_if;

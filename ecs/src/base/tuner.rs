@@ -7,7 +7,7 @@
 #![forbid(unsafe_code)]
 
 use super::lock::SpinLock;
-use super::width::{Masked, Width};
+use super::width::{Masks, Width};
 use core::sync::atomic::{AtomicU8, AtomicU16, AtomicUsize, Ordering::Relaxed};
 
 /// How many matches a block needs to be masked. The first way masks none.
@@ -66,7 +66,7 @@ impl Trial {
 /// The way in which one run of a system goes.
 #[derive(Default)]
 pub(crate) struct Attempt<'a> {
-    pub(crate) masked: Option<Masked>,
+    pub(crate) masks: Option<Masks>,
     /// Who waits for its time.
     tuner: Option<&'a Tuner>,
     nanos: AtomicUsize,
@@ -76,14 +76,14 @@ impl Tuner {
     #[inline]
     pub(crate) fn attempt(&self, width: Width) -> Attempt<'_> {
         let (least, tuner) = match self.resting.load(Relaxed) {
-            _ if width.masked(1).is_none() => (0, None),
+            _ if width.wide().is_none() => (0, None),
             0 => (self.next_way(), Some(self)),
             left => {
                 self.resting.store(left - 1, Relaxed);
                 (self.least.load(Relaxed), None)
             }
         };
-        Attempt { masked: width.masked(least).filter(|_| least > 0), tuner, nanos: AtomicUsize::new(0) }
+        Attempt { masks: width.masks(least).filter(|_| least > 0), tuner, nanos: AtomicUsize::new(0) }
     }
 
     #[cold]

@@ -8,7 +8,7 @@
 pub enum VectorWidth {
     /// What the program was compiled for.
     Baseline,
-    /// The widest that both this library and the processor have: on x86-64 that is AVX2, and AVX-512 for masked loops.
+    /// The widest that both this library and the processor have: on x86-64 that is AVX2, and for masked loops also AVX-512.
     Widest,
 }
 
@@ -54,10 +54,13 @@ impl Width {
         (HAS_WIDE_CODE && self.is_wide).then_some(Wide(()))
     }
 
-    /// The proof that masked code may run, which it is to do on blocks with at least `least` matches.
+    /// The proof that a masked loop may run, which it is to do on blocks with at least `least` matches.
     #[inline(always)]
-    pub(crate) fn masked(self, least: u8) -> Option<Masked> {
-        (HAS_WIDE_CODE && self.has_masks).then_some(Masked { least })
+    pub(crate) fn masks(self, least: u8) -> Option<Masks> {
+        // A debug build uses both where it can, so that one processor tests them.
+        let is_native = self.has_masks && (least == 1 || !cfg!(debug_assertions));
+        self.wide()?;
+        Some(if is_native { Masks::Native(Masked { least }) } else { Masks::Blended(Blended { least }) })
     }
 }
 
@@ -71,8 +74,10 @@ pub(crate) const HAS_WIDE_CODE: bool = cfg!(all(target_arch = "x86_64", feature 
 pub unsafe trait InstructionSet: Copy {
     /// Whether it has the features of `Wide`.
     const WIDE: bool = true;
-    /// Whether it is `Masked`.
+    /// Whether it runs partly filled blocks as a whole.
     const MASKS: bool = false;
+    /// Whether it does so without masked stores.
+    const BLENDS: bool = false;
 
     /// How many matches a block needs to be run as a whole.
     #[inline(always)]
@@ -106,10 +111,23 @@ pub(crate) struct Baseline;
 #[derive(Clone, Copy)]
 pub(crate) struct Wide(());
 
-/// AVX-512, whose loads and stores can leave lanes out. With AVX2's a masked loop is slower than going bit by bit.
+/// AVX-512, whose loads and stores can leave lanes out.
 #[derive(Clone, Copy)]
 pub(crate) struct Masked {
     least: u8,
+}
+
+/// AVX2 for a masked loop. On AMD's processors, its masked stores are slower than going bit by bit.
+#[derive(Clone, Copy)]
+pub(crate) struct Blended {
+    least: u8,
+}
+
+/// What a masked loop runs with.
+#[derive(Clone, Copy)]
+pub(crate) enum Masks {
+    Native(Masked),
+    Blended(Blended),
 }
 
 // SAFETY: it is not wide.
@@ -150,6 +168,22 @@ unsafe impl InstructionSet for Masked {
     fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
         // SAFETY: `self` proves the features.
         unsafe { N::masked(a, b, c, code) }
+    }
+}
+
+// SAFETY: only a `Width` that has asked the processor makes one.
+unsafe impl InstructionSet for Blended {
+    const MASKS: bool = true;
+    const BLENDS: bool = true;
+
+    #[inline(always)]
+    fn least(self) -> u32 {
+        self.least.into()
+    }
+
+    #[inline(always)]
+    fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
+        Wide(()).run::<N, A, B, C, R>(a, b, c, code)
     }
 }
 

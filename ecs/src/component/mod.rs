@@ -17,7 +17,7 @@ pub use info::{ComponentInfo, Place};
 pub(crate) use list::ValueList;
 pub use origin::Origin;
 pub use split::{Split, Staged};
-pub(crate) use split::{lend, load, only_if, refuse_split, split_name, store};
+pub(crate) use split::{lend, load, refuse_split, split_name, store};
 pub use tracked::{Field, FieldAt, Indexable, Stamped, Tracked, Versioned};
 pub(crate) use value::{OwnedValue, ValueRef, ValueType};
 

@@ -8,21 +8,10 @@
 
 use super::Component;
 use crate::base::message::{Message, repeat};
+use crate::base::only_if;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::copy_nonoverlapping;
-
-/// A generic function, for a branch that is taken only if the constant condition holds. The compiler checks all that a
-/// dead branch names, and all that this names in turn; through here, a program that splits nothing is spared that.
-macro_rules! only_if {
-    ($condition:expr, $function:expr, $($parameter:tt)*) => {
-        (const {
-            let chosen: unsafe fn($($parameter)*) -> _ = if $condition { $function } else { |$($parameter)*| unreachable!() };
-            chosen
-        })
-    };
-}
-pub(crate) use only_if;
 
 /// The last piece takes what is left.
 const MOST_PIECES: usize = 16;
@@ -83,9 +72,11 @@ pub(crate) const fn refuse_split(name: Option<&str>, instead: &str) {
     }
 }
 
+/// The offset and length of a piece. A type that is not split is one.
 const fn piece<T: Component>(number: usize) -> (usize, usize) {
     match &T::__SPLIT {
         Some(Split { cuts, .. }) => (cuts[number], cuts[number + 1] - cuts[number]),
+        None if number == 0 => (0, size_of::<T>()),
         None => (0, 0),
     }
 }
@@ -117,27 +108,27 @@ pub(crate) unsafe fn load<T: Component>(home: *mut T, index: usize) -> T {
         if const { T::__SPLIT.is_none() } {
             home.read()
         } else {
-            only_if!(T::__SPLIT.is_some(), gather::<T>, _, _)(home, index)
+            only_if!(T::__SPLIT.is_some(), gather::<T>, unsafe fn(_, _))(home, index).assume_init()
         }
     }
 }
 
+/// The bytes of a slot, which need not hold a value.
+///
 /// # Safety
-/// As for [`load`], of a split type.
+/// `home` is the address for the index in a block, and the caller may read that slot.
 #[inline(always)]
-unsafe fn gather<T: Component>(home: *mut T, index: usize) -> T {
+unsafe fn gather<T: Component>(home: *mut T, index: usize) -> MaybeUninit<T> {
     let mut value = MaybeUninit::<T>::uninit();
     let bytes = value.as_mut_ptr().cast::<u8>();
-    // SAFETY: the pieces are within the block, are those of one stored value, and cover all its bytes.
-    unsafe {
-        for_pieces(
-            home,
-            index,
-            #[inline(always)]
-            |from, offset, len| copy_nonoverlapping(from, bytes.add(offset), len),
-        );
-        value.assume_init()
-    }
+    // SAFETY: the pieces are within the block, are those of one slot, and cover all its bytes.
+    for_pieces(
+        home,
+        index,
+        #[inline(always)]
+        |from, offset, len| unsafe { copy_nonoverlapping(from, bytes.add(offset), len) },
+    );
+    value
 }
 
 /// `home.write(value)`, for the value of an entity index in any layout.
@@ -151,16 +142,16 @@ pub(crate) unsafe fn store<T: Component>(home: *mut T, index: usize, value: T) {
         if const { T::__SPLIT.is_none() } {
             home.write(value)
         } else {
-            only_if!(T::__SPLIT.is_some(), scatter::<T>, _, _, _)(home, index, value)
+            only_if!(T::__SPLIT.is_some(), scatter::<T>, unsafe fn(_, _, _))(home, index, &MaybeUninit::new(value))
         }
     }
 }
 
 /// # Safety
-/// As for [`store`], of a split type.
+/// As for [`gather`], and the caller may write the slot.
 #[inline(always)]
-unsafe fn scatter<T: Component>(home: *mut T, index: usize, value: T) {
-    let bytes = (&raw const value).cast::<u8>();
+unsafe fn scatter<T: Component>(home: *mut T, index: usize, value: &MaybeUninit<T>) {
+    let bytes = value.as_ptr().cast::<u8>();
     // SAFETY: the pieces are within the block, and no other value has a part in them.
     for_pieces(
         home,
@@ -183,7 +174,7 @@ pub(crate) unsafe fn lend<T: Component, R>(home: *mut T, index: usize, look: imp
 /// Room in which a loop builds a split value. One that may be written goes back when this is dropped, also by a panic.
 pub struct Staged<T: Component> {
     value: MaybeUninit<T>,
-    /// Invariant: whoever set it may write the value of that index until this is dropped.
+    /// Invariant: whoever set it may write the slot of that index until this is dropped.
     home: Option<(*mut T, usize)>,
 }
 
@@ -195,13 +186,37 @@ impl<T: Component> Default for Staged<T> {
 }
 
 impl<T: Component> Staged<T> {
+    /// Takes the bytes of a slot from a copy of its block. They go to the block itself, whether or not they are a value.
+    ///
     /// # Safety
-    /// As for [`load`]. The type is split, and if the value `goes_back`, the caller may write it until this is dropped.
+    /// `copy` and `home` are the addresses for the index in the two, and the caller may write the slot until this is
+    /// dropped.
+    #[inline(always)]
+    pub(crate) unsafe fn carry(&mut self, copy: *mut T, home: *mut T, index: usize) {
+        // SAFETY: the copy is laid out as the block is.
+        self.value = unsafe { gather(copy, index) };
+        self.home = Some((home, index));
+    }
+
+    /// Whether [`Self::carry`] has filled it.
+    #[inline(always)]
+    pub(crate) fn is_carried(&self) -> bool {
+        self.home.is_some()
+    }
+
+    /// # Safety
+    /// As for [`load`], of a value in a block. This carries that value, or it is new and the type is split. If the
+    /// value `goes_back`, the caller may write it until this is dropped.
     #[inline(always)]
     pub(crate) unsafe fn fill(&mut self, home: *mut T, index: usize, goes_back: bool) -> &mut T {
-        self.home = goes_back.then_some((home, index));
-        // SAFETY: the value is live, and `Copy`.
-        self.value.write(unsafe { load(home, index) })
+        // SAFETY: the value is live. It is `Copy`, or it goes back before anything else uses the slot.
+        unsafe {
+            if !self.is_carried() {
+                self.home = goes_back.then_some((home, index));
+                self.value = gather(home, index);
+            }
+            self.value.assume_init_mut()
+        }
     }
 }
 
@@ -209,8 +224,8 @@ impl<T: Component> Drop for Staged<T> {
     #[inline(always)]
     fn drop(&mut self) {
         if let Some((home, index)) = self.home {
-            // SAFETY: `fill` set both fields, and the invariant allows the write.
-            unsafe { store(home, index, self.value.assume_init_read()) }
+            // SAFETY: the invariant allows the write, and `value` came from that slot.
+            unsafe { scatter(home, index, &self.value) }
         }
     }
 }

@@ -13,10 +13,13 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::slice_from_raw_parts_mut;
 
+/// The size of the largest values whose block a blended loop copies to the stack.
+const MOST_CARRIED: usize = 64;
+
 /// Whether the values of a span lie side by side from `start` on.
 #[inline(always)]
-fn is_direct<T>(column: ColumnView<'_>, start: *mut T) -> bool {
-    matches!(column.place(), Place::Blocks) || !start.is_null()
+fn is_direct<T>(column: ColumnView<'_>, start: *mut T, span: Span<'_>) -> bool {
+    span.is_rows() || matches!(column.place(), Place::Blocks) || !start.is_null()
 }
 
 /// # Safety
@@ -25,7 +28,7 @@ fn is_direct<T>(column: ColumnView<'_>, start: *mut T) -> bool {
 unsafe fn address<T>(column: ColumnView<'_>, start: *mut T, span: Span<'_>, bit: usize) -> *mut T {
     // SAFETY: the value is present. Rows are always direct, so any other span is a block of indices.
     unsafe {
-        if is_direct(column, start) {
+        if is_direct(column, start, span) {
             // Spares an `Option` of an item a second test.
             core::hint::assert_unchecked(!start.is_null());
             start.add(bit)
@@ -118,7 +121,7 @@ macro_rules! reference {
 
             #[inline(always)]
             fn has_lanes(at: At<'_, Self>) -> bool {
-                is_direct(at.view, at.cursor)
+                is_direct(at.view, at.cursor, at.span)
             }
 
             #[inline(always)]
@@ -154,9 +157,9 @@ macro_rules! reference {
 
             #[inline(always)]
             unsafe fn staged<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a $marks, stage: &'a mut Staged<T>) -> $item {
-                // SAFETY: the span has `bit`, and the caller has the right to the value. A split one is in its block.
+                // SAFETY: the span has `bit`, and the caller has the right to the value. One that is staged is in its block.
                 unsafe {
-                    if const { T::__SPLIT.is_some() } {
+                    if const { T::__SPLIT.is_some() } || stage.is_carried() {
                         $wrap(stage.fill(at.cursor.add(bit), bit, $eager || $lazy), marks.word(), bit_of(bit))
                     } else {
                         Self::gathered(at, bit, marks)
@@ -172,6 +175,27 @@ macro_rules! reference {
                     set.anchor(block, #[inline(always)] |block| code(block.as_mut_ptr().cast()));
                 } else {
                     code(at.cursor);
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn copied<'w>(at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
+                if const { ($eager || $lazy) && size_of::<T>() <= MOST_CARRIED } {
+                    // SAFETY: the cursor is the start of a block, of which nothing else uses any slot.
+                    let mut copy = unsafe { at.cursor.cast::<MaybeUninit<[T; 64]>>().read() };
+                    // If the optimizer saw that an unchanged slot gets its own bytes, it would mask the store again.
+                    core::hint::black_box(&mut copy);
+                    code(copy.as_mut_ptr().cast());
+                } else {
+                    code(at.cursor);
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn carry<'w>(at: At<'w, Self>, copy: *mut T, bit: usize, stage: &mut Staged<T>) {
+                if const { ($eager || $lazy) && size_of::<T>() <= MOST_CARRIED } {
+                    // SAFETY: `copied` made the copy under the same condition, and the caller has the whole block.
+                    unsafe { stage.carry(copy.add(bit), at.cursor.add(bit), bit) }
                 }
             }
 

@@ -159,6 +159,19 @@ pub unsafe trait QueryData {
         code(at.cursor);
     }
 
+    /// Gives `code` a cursor for `carry`, into copies of the blocks that the data writes. The span is fit for `anchored`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn copied<'w>(at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
+        code(at.cursor);
+    }
+
+    /// Fills a new stage with any slot of those copies, which it writes to the blocks when it is dropped. The span is fit
+    /// for `anchored`, and no bit comes twice. A call of `staged` with the same bit may follow.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn carry<'w>(_at: At<'w, Self>, _copies: Self::Cursor<'w>, _bit: usize, _stage: &mut Self::Stage) {}
+
     /// The span must have lanes, and all `len` entities.
     #[doc(hidden)]
     #[inline(always)]
@@ -381,6 +394,24 @@ macro_rules! tuple_data {
                 }
                 // SAFETY: what holds for the tuple's blocks holds for each member's, and no two members write one column.
                 unsafe { nested!(anchor; code(($($T,)*)); $($T $n)*) }
+            }
+
+            #[inline(always)]
+            #[allow(non_snake_case, unused_macros)]
+            unsafe fn copied<'w>(at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
+                macro_rules! copy {
+                    ($member:ident, $position:tt, $inner:expr) => { <$member>::copied(member!(at, $position), $inner) };
+                }
+                // SAFETY: as in `anchored`.
+                unsafe { nested!(copy; code(($($T,)*)); $($T $n)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn carry<'w>(at: At<'w, Self>, copies: Self::Cursor<'w>, bit: usize, stage: &mut Self::Stage) {
+                $(
+                    // SAFETY: each member gets the copy and the stage that were made for it.
+                    unsafe { $T::carry(member!(at, $n), copies.$n, bit, &mut stage.$n) };
+                )*
             }
 
             #[inline(always)]

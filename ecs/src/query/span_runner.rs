@@ -5,8 +5,8 @@
 
 use super::{At, QueryData};
 use crate::base::bits::{Bits, bit as bit_of, full_octets, leading_octets, ones, pop_lowest, run_mask};
+use crate::base::only_if;
 use crate::base::width::InstructionSet;
-use crate::component::only_if;
 use crate::storage::{ColumnView, GroupTable, Span};
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
@@ -197,32 +197,47 @@ unsafe fn run_lanes<D: QueryData, const LEN: usize, const SITE: u8>(
 /// Runs the entities of `mask` in a loop over their whole block. The body stands under a test of the entity's bit, so
 /// it has no effect for any other. Where the optimizer can, it turns that test into the mask of vector instructions.
 ///
+/// A set that blends stores every slot of a written block, and so needs no mask for that: a slot that does not match
+/// gets its own bytes again, from a copy.
+///
 /// # Safety
 /// As for [`run_span`], whose span has this mask and is fit for [`QueryData::anchored`].
 #[inline(always)]
-unsafe fn run_block<D: QueryData>(
-    set: impl InstructionSet,
-    &Handout { at, left, marks, .. }: &Handout<'_, '_, D>,
+unsafe fn run_block<'w, D: QueryData, Set: InstructionSet>(
+    set: Set,
+    &Handout { at, left, marks, .. }: &Handout<'_, 'w, D>,
     mask: u64,
     body: &mut impl FnMut(usize, D::Item<'_>),
 ) {
-    // SAFETY: the caller has the right to these entities, and each item and stage ends with its call.
+    // SAFETY: the caller has the right to these entities and to all slots of the written blocks. Each bit comes once,
+    // and its item and stage end with its turn.
     unsafe {
         D::anchored(
             set,
             at,
             #[inline(always)]
             move |cursor| {
-                let (at, mut bit) = (At { cursor, ..at }, 0);
-                while bit < 64 {
-                    if mask >> bit & 1 != 0 {
-                        if D::EAGER {
-                            left.set(mask & !run_mask(0, bit + 1));
+                let at = At { cursor, ..at };
+                let mut run = {
+                    #[inline(always)]
+                    move |copies| {
+                        let mut bit = 0;
+                        while bit < 64 {
+                            let mut stage = D::Stage::default();
+                            if const { Set::BLENDS } {
+                                D::carry(at, copies, bit, &mut stage);
+                            }
+                            if mask >> bit & 1 != 0 {
+                                if D::EAGER {
+                                    left.set(mask & !run_mask(0, bit + 1));
+                                }
+                                body(bit, D::staged(at, bit, marks, &mut stage));
+                            }
+                            bit += 1;
                         }
-                        body(bit, D::staged(at, bit, marks, &mut D::Stage::default()));
                     }
-                    bit += 1;
-                }
+                };
+                if const { Set::BLENDS } { D::copied(at, run) } else { run(cursor) }
             },
         );
     }
@@ -277,7 +292,7 @@ pub(super) unsafe fn run_span<'w, D: QueryData, S: Style, Set: InstructionSet>(
         let (marks, left) = (D::Marks::default(), Cell::new(span.mask));
         let (handout, mut mask) = (Handout { at, left: &left, marks: &marks, marking }, span.mask);
         if const { D::SPLIT.is_some() } {
-            only_if!(D::SPLIT.is_some(), run_split::<D, S, Set, _>, _, _, _)(set, &handout, &mut body);
+            only_if!(D::SPLIT.is_some(), run_split::<D, S, Set, _>, unsafe fn(_, _, _))(set, &handout, &mut body);
             mask = 0;
         } else if const { S::LANES } && D::has_lanes(at) && mask & (mask >> 7) != 0 {
             if mask != u64::MAX {

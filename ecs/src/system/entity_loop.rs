@@ -4,8 +4,9 @@
 
 use super::Param;
 use super::entry::SharedParams;
+use crate::base::only_if;
 use crate::base::tuner::{Attempt, Tuner};
-use crate::base::width::{HAS_WIDE_CODE, InstructionSet, Loops, Masked};
+use crate::base::width::{HAS_WIDE_CODE, InstructionSet, Loops, Masks};
 use crate::query::{Body, HasData, HasFilter, Loop, QueryData, QueryFilter, Rows, Shortcuts, Style, Task};
 use crate::storage::SpanEntities;
 use crate::store::{Declared, Store};
@@ -32,13 +33,8 @@ pub(super) struct EntityRun<'w, N, W, B> {
 impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> SystemLoop<W, D, F, P> {
     /// Whether it has a masked copy. Nothing but a body that turns numbers into numbers could gain from one. It
     /// takes a split component too: the copy can double a system's build time, and other loops have another order.
-    const MASKS: bool = HAS_WIDE_CODE
-        && D::SPLIT.is_some()
-        && D::BY_FIELD
-        && Self::ANY_ORDER
-        && Self::LANES
-        && P::SHAREABLE
-        && matches!(Self::ROWS, Rows::Never);
+    const MASKS: bool =
+        HAS_WIDE_CODE && D::SPLIT.is_some() && D::BY_FIELD && Self::ANY_ORDER && Self::LANES && P::SHAREABLE;
 }
 
 impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
@@ -71,34 +67,44 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
         W: HasData<D> + HasFilter<F>,
         B: Fn(D::Item<'_>, P::Item<'_>),
     {
-        let body = self.body;
         if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE } {
             self.attempt.start();
-            if let Some(masked) = self.attempt.masked
-                && work.has_blocks()
-            {
-                let run = const {
-                    if SystemLoop::<W, D, F, P>::MASKS {
-                        Self::run_masked::<D, F, P> as fn(_, _, _, _)
-                    } else {
-                        |_, _, _, _| {}
-                    }
-                };
-                run(self, masked, work, &*held);
-            } else {
-                work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body, held });
-            }
-            self.attempt.stop();
+        }
+        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE }
+            && let Some(masks) = self.attempt.masks
+            && work.has_blocks()
+        {
+            only_if!(SystemLoop::<W, D, F, P>::MASKS, Self::run_with::<D, F, P>, fn(_, _, _, _))(
+                self, masks, work, &*held,
+            );
         } else {
-            work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body, held });
+            work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body: self.body, held });
+        }
+        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE } {
+            self.attempt.stop();
         }
     }
 
-    /// Only a system that has a masked copy names this, for the reason that `only_if!` gives.
+    #[inline(always)]
+    fn run_with<D: QueryData, F: QueryFilter, P: Param>(
+        &self,
+        masks: Masks,
+        work: Loop<'_, 'w, D, F>,
+        held: &P::Held<'_>,
+    ) where
+        W: HasData<D> + HasFilter<F>,
+        B: Fn(D::Item<'_>, P::Item<'_>),
+    {
+        match masks {
+            Masks::Native(set) => self.run_masked::<D, F, P>(set, work, held),
+            Masks::Blended(set) => self.run_masked::<D, F, P>(set, work, held),
+        }
+    }
+
     #[inline(always)]
     fn run_masked<D: QueryData, F: QueryFilter, P: Param>(
         &self,
-        masked: Masked,
+        masked: impl InstructionSet,
         work: Loop<'_, 'w, D, F>,
         held: &P::Held<'_>,
     ) where

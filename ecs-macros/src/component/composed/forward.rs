@@ -91,6 +91,16 @@ pub fn forwarded(scope @ Scope { ecs, private, core, .. }: &Scope) -> TokenStrea
         }
 
         #[inline(always)]
+        unsafe fn copied<#w>(#place, #other: impl #core::ops::FnOnce(Self::Cursor<#w>)) {
+            unsafe { #tuple::copied(#fields, #other) }
+        }
+
+        #[inline(always)]
+        unsafe fn carry<#w>(#place, #items: Self::Cursor<#w>, #bit: #usize, #other: &mut Self::Stage) {
+            unsafe { #tuple::carry(#fields, #items, #bit, #other) }
+        }
+
+        #[inline(always)]
         unsafe fn lane<#w>(#place, #bit: #usize, #len: #usize) -> Self::Lane<#w> {
             unsafe { #tuple::lane(#fields, #bit, #len) }
         }
