@@ -112,6 +112,26 @@ impl Writer<'_> {
         Ok(writer.len)
     }
 
+    /// Has `write` write values one after the other, and tells whether all fitted and each took `size` bytes.
+    #[inline]
+    pub(super) fn write_alike<V>(
+        bytes: &mut [u8],
+        values: impl Iterator<Item = V>,
+        size: usize,
+        shape: &mut Shape,
+        write: impl Fn(V, &mut Out<'_, '_>) -> Written,
+    ) -> bool {
+        let mut writer = Writer { bytes, len: 0, told: None, record: None, follows_references: false };
+        for value in values {
+            let end = writer.len + size;
+            if write(value, &mut Out::Digest(&mut writer)).is_err() || writer.len != end {
+                return false;
+            }
+        }
+        shape.follows_references |= writer.follows_references;
+        true
+    }
+
     #[inline(always)]
     pub(super) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
         self.follows_references |= is_reference(core::any::type_name::<T>());

@@ -3,10 +3,10 @@
 //! Pieces are cut by byte, so a block that gets more or fewer bytes changes all pieces after it, until other blocks
 //! make up for that.
 
-use super::hashes::{Detail, Hashes};
+use super::hashes::{Detail, Hashes, MARGIN};
 use super::kernel::Source;
 use super::output::Output;
-use crate::base::bits::{Marks, lowest, run_mask};
+use crate::base::bits::{Level, Marks, lowest, ones, run_mask};
 use crate::change::Follower;
 use crate::component::Inertia;
 use crate::state::serial::digest::Shape;
@@ -20,6 +20,10 @@ const SCATTERED: usize = 16;
 const PATIENCE: u8 = 2;
 /// How many changes ahead the memory is asked for.
 const LOOKAHEAD: usize = 8;
+/// Up to this many bytes in a block, exchanging words is quicker than summing their chunk again.
+const FEW_BYTES: usize = 96;
+/// How many single values are written at once. They fit in a piece.
+const BATCH: usize = 96;
 
 pub(super) struct ColumnMemo {
     follower: Follower,
@@ -43,6 +47,8 @@ struct Known {
     passes_in_a_row: u8,
     /// The bytes that may differ, each with the first entity index that was marked in them.
     changes: Vec<(Range<usize>, usize)>,
+    /// Beside those, the index and the first byte of each value that can be exchanged in the detail.
+    singles: Vec<(usize, usize)>,
 }
 
 impl ColumnMemo {
@@ -54,11 +60,8 @@ impl ColumnMemo {
     pub(super) fn hash(&mut self, out: &mut Output, source: &Source<'_>) {
         let (Self { follower, known }, blocks) = (self, source.view.present().summarized_blocks());
         follower.look(&source.view.column().tracker().followers, |changed| {
-            let is_few = |marks: &&Marks| {
-                4 * marks.pages().map(|(_, blocks)| blocks.count_ones() as usize).sum::<usize>() <= blocks
-            };
             let is_kept = known.passes_in_a_row <= PATIENCE;
-            match changed.filter(|_| !known.is_volatile).filter(is_few) {
+            match changed.filter(|_| !known.is_volatile).filter(|marks| are_few(marks, blocks)) {
                 Some(changed) if is_kept && known.patch(out, source, changed) => {}
                 Some(_) if !is_kept => {
                     known.passes_in_a_row = 0;
@@ -72,9 +75,22 @@ impl ColumnMemo {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let Known { present, ends, hashes, changes, .. } = &self.known;
-        self.follower.bytes() + (present.capacity() + ends.capacity() + 3 * changes.capacity()) * 8 + hashes.bytes()
+        let Known { present, ends, hashes, changes, singles, .. } = &self.known;
+        let words = present.capacity() + ends.capacity() + 3 * changes.capacity() + 2 * singles.capacity();
+        self.follower.bytes() + words * 8 + hashes.bytes()
     }
+}
+
+/// Whether at most a quarter of a column's `blocks` have a mark.
+fn are_few(marks: &Marks, blocks: usize) -> bool {
+    let fit = |sum: usize, blocks_of_page: u64| {
+        Some(sum + blocks_of_page.count_ones() as usize).filter(|sum| 4 * sum <= blocks)
+    };
+    let tops = 0..marks.summarized().tops();
+    let pages = tops.flat_map(|top| ones(marks.level(Level::Top, top)).map(move |bit| top * 64 + bit));
+    // The summaries are quicker to count, but may admit blocks without a mark.
+    pages.map(|page| marks.level(Level::Middle, page)).try_fold(0, fit).is_some()
+        || marks.pages().map(|(_, marked)| marked).try_fold(0, fit).is_some()
 }
 
 /// A word without its `count` lowest bits that are set.
@@ -128,6 +144,9 @@ impl Known {
             self.hashes.detail = Some(Detail::new(len));
             return false;
         }
+        if !self.exchange_singles(out, source) {
+            return false;
+        }
         let mut hashes = take(&mut self.hashes);
         let mut changes = self.changes.iter().map(|(bytes, _)| bytes.clone());
         out.hash_changes(&mut hashes, len, &mut changes, &mut |out, nth, bytes| {
@@ -142,6 +161,23 @@ impl Known {
         self.size.is_none_or(|size| shortest >= size && longest <= size) && !Self::is_volatile(source, out.shape)
     }
 
+    /// Brings the detail up to date with the single values. False if one of them has another length now.
+    fn exchange_singles(&mut self, out: &mut Output, source: &Source<'_>) -> bool {
+        let (Some(detail), Some(size), buffer) = (&mut self.hashes.detail, self.size, &mut out.buffer.0) else {
+            return true;
+        };
+        for batch in self.singles.chunks(BATCH) {
+            let indices = batch.iter().inspect(|&&(_, position)| detail.prefetch(position)).map(|&(index, _)| index);
+            if !source.write_alike(&mut buffer[MARGIN..], indices, size, &mut out.shape) {
+                return false;
+            }
+            for (nth, &(_, position)) in batch.iter().enumerate() {
+                detail.exchange(position, &buffer[nth * size..][..size + 2 * MARGIN]);
+            }
+        }
+        true
+    }
+
     /// Brings the tables up to date, lists the bytes that may differ, and returns how many bytes there are now.
     fn find_changes(&mut self, out: &mut Output, source: &Source<'_>, changed: &Marks) -> usize {
         let present = source.view.present();
@@ -149,9 +185,14 @@ impl Known {
         self.ends.resize(blocks, self.hashes.len);
         self.present.resize(blocks, 0);
         self.changes.clear();
+        self.singles.clear();
+        let detailed = self.hashes.detail.as_ref().map_or(0, Detail::len);
         // The ends from block `unmoved` on have yet to move by `shift`, which wraps.
         let (mut shift, mut unmoved, mut is_same_set) = (0, 0, true);
         for (block, marks) in changed.summarized().words().take_while(|&(block, _)| block < blocks) {
+            if shift == 0 && self.list_singles(source, block, marks, detailed) {
+                continue;
+            }
             self.shift(unmoved..block + 1, shift);
             let (start, word) = (self.start_of(block), present.word(block));
             let has_same_holders = replace(&mut self.present[block], word) == word;
@@ -181,6 +222,24 @@ impl Known {
             self.hash_set(out, source);
         }
         len
+    }
+
+    /// Lists the marked values of a block that has not moved, if they are few, and all are within the first `detailed`
+    /// bytes and held by the same entities as before.
+    #[inline]
+    fn list_singles(&mut self, source: &Source<'_>, block: usize, marks: u64, detailed: usize) -> bool {
+        let (Some(size), end) = (self.size, self.ends[block]) else { return false };
+        let holders = source.view.present().word(block);
+        let count = if marks & (marks - 1) == 0 { 1 } else { marks.count_ones() as usize };
+        if count * size > FEW_BYTES || end > detailed || self.present[block] != holders {
+            return false;
+        }
+        for bit in ones(marks & holders) {
+            let from_here = if holders == u64::MAX { 64 - bit } else { (holders >> bit).count_ones() as usize };
+            source.view.prefetch_value(block * 64 + bit);
+            self.singles.push((block * 64 + bit, end - from_here * size));
+        }
+        true
     }
 
     fn shift(&mut self, blocks: Range<usize>, by: usize) {

@@ -1,15 +1,16 @@
 //! The hashes of one section's pieces, kept so that only the pieces which change need be hashed again.
 
 use super::output::PIECE;
-use super::xxh3::{CHUNK, CHUNKS, Summand, combine, summand};
+use super::xxh3::{CHUNK, CHUNKS, Summand, combine, merge, summand};
+use crate::base::bits::{bit, lowest, ones, run_mask};
 use crate::base::buffer::{prefer_huge_pages, prefetch};
 use crate::base::width::{Unnamed, Width, dispatch};
 use crate::state::serial::digest::{hash_bytes, mix};
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// Up to this many bytes, exchanging words is quicker than summing their chunk again.
-const FEW_BYTES: usize = 48;
+/// How many bytes [`Detail::exchange`] wants on either side of the new ones.
+pub(super) const MARGIN: usize = 8;
 
 /// The hash of a section so far, after one more piece.
 #[inline]
@@ -36,8 +37,8 @@ pub(super) struct Detail {
     bytes: Vec<u8>,
     /// One for each chunk of `bytes`.
     summands: Vec<Summand>,
-    /// The pieces whose summands are newer than their hashes.
-    loose: Vec<usize>,
+    /// A bit for each piece whose summands are newer than its hash.
+    loose: Vec<u64>,
 }
 
 impl Detail {
@@ -55,6 +56,7 @@ impl Detail {
         }
         self.bytes.resize(len, 0);
         self.summands.resize(len / CHUNK, Summand::default());
+        self.loose.resize((len / PIECE).div_ceil(64), 0);
     }
 
     /// Asks for the memory that a change at a position will need.
@@ -64,29 +66,39 @@ impl Detail {
         prefetch(self.summands.as_ptr().wrapping_add(position / CHUNK));
     }
 
+    /// How many bytes it has.
+    pub(super) fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// Takes the bytes from `position` on, within the pieces that it has.
     pub(super) fn take(&mut self, width: Width, position: usize, bytes: &[u8]) {
         let end = position + bytes.len();
-        if bytes.len() <= FEW_BYTES {
-            let (words, mut rest) = (self.bytes.as_chunks_mut().0, bytes);
-            for (at, word) in (position / 8..).zip(&mut words[position / 8..end.div_ceil(8)]) {
-                let (old, skipped) = (u64::from_le_bytes(*word), position.saturating_sub(at * 8));
-                let part = rest.split_off(..rest.len().min(8 - skipped)).unwrap_or_default();
-                let (bits, mask) =
-                    part.iter().rfold((0, 0), |(bits, mask), &it| (bits << 8 | u64::from(it), mask << 8 | 0xFF_u64));
-                let new = old & !(mask << (8 * skipped)) | bits << (8 * skipped);
-                *word = new.to_le_bytes();
-                self.summands[at * 8 / CHUNK].exchange(at, old, new);
-            }
-        } else {
-            self.bytes[position..end].copy_from_slice(bytes);
-            self.sum(width, position / CHUNK..end.div_ceil(CHUNK));
+        self.bytes[position..end].copy_from_slice(bytes);
+        self.sum(width, position / CHUNK..end.div_ceil(CHUNK));
+        (position / PIECE..end.div_ceil(PIECE)).for_each(|piece| self.loosen(piece));
+    }
+
+    /// The same word by word, for a few bytes, which have a [`MARGIN`] of any others on either side.
+    #[inline]
+    pub(super) fn exchange(&mut self, position: usize, framed: &[u8]) {
+        let end = position + framed.len() - 2 * MARGIN;
+        for at in position / 8..end.div_ceil(8) {
+            let word = &mut self.bytes.as_chunks_mut().0[at];
+            let bits = framed[MARGIN + at * 8 - position..].first_chunk().map_or(0, |&it| u64::from_le_bytes(it));
+            let (before, after) = (position.saturating_sub(at * 8), (at * 8 + 8).saturating_sub(end));
+            let (old, mask) = (u64::from_le_bytes(*word), u64::MAX << (8 * before) & u64::MAX >> (8 * after));
+            let new = old & !mask | bits & mask;
+            *word = new.to_le_bytes();
+            self.summands[at / (CHUNK / 8)].exchange(at, old, new);
         }
-        for piece in position / PIECE..end.div_ceil(PIECE) {
-            if self.loose.last() != Some(&piece) {
-                self.loose.push(piece);
-            }
-        }
+        self.loosen(position / PIECE);
+        self.loosen((end - 1) / PIECE);
+    }
+
+    #[inline]
+    fn loosen(&mut self, piece: usize) {
+        self.loose[piece / 64] |= bit(piece);
     }
 
     fn sum(&mut self, width: Width, chunks: Range<usize>) {
@@ -98,17 +110,18 @@ impl Detail {
 
     /// Brings the hashes of the loose pieces up to date, and returns the first of them.
     fn settle(&mut self, width: Width, pieces: &mut [u64]) -> Option<usize> {
-        let (summands, loose) = (self.summands.as_chunks::<CHUNKS>().0, &mut self.loose);
-        loose.retain(|&piece| piece < summands.len());
-        dispatch!(Unnamed, width, _, [pieces, summands, &*loose], |pieces, summands, loose| {
-            for (nth, &piece) in loose.iter().enumerate() {
-                if let Some(&ahead) = loose.get(nth + 3) {
-                    summands[ahead].iter().for_each(|summand| prefetch(summand));
-                }
-                pieces[piece] = combine(&summands[piece]);
-            }
-        });
-        loose.drain(..).min()
+        let (summands, loose) = (self.summands.as_chunks::<CHUNKS>().0, &mut self.loose[..]);
+        let first = loose.iter().position(|&word| word != 0).map(|nth| nth * 64 + lowest(loose[nth]))?;
+        let mut lanes = [Summand::default(); 64];
+        for ((word, summands), pieces) in loose.iter_mut().zip(summands.chunks(64)).zip(pieces.chunks_mut(64)) {
+            let word = core::mem::take(word) & run_mask(0, summands.len());
+            // In one loop with the merging, the optimizer shuffles the lanes.
+            dispatch!(Unnamed, width, _, [&mut lanes, summands, word], |lanes, summands, word| for nth in ones(word) {
+                lanes[nth] = combine(&summands[nth]);
+            });
+            ones(word).for_each(|nth| pieces[nth] = merge(&lanes[nth]));
+        }
+        Some(first)
     }
 }
 

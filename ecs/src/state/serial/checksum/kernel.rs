@@ -209,6 +209,18 @@ impl Source<'_> {
         }
     }
 
+    /// Writes the values at some indices to `bytes`, and tells whether each took `size` of them.
+    pub(super) fn write_alike(
+        &self,
+        bytes: &mut [u8],
+        indices: impl Iterator<Item = usize>,
+        size: usize,
+        shape: &mut Shape,
+    ) -> bool {
+        let values = indices.map(|index| self.view.values().get(index).expect("the value is present"));
+        Writer::write_alike(bytes, values, size, shape, |value, out| self.show.write_value(value, out))
+    }
+
     /// Writes all values, and notes the ends of as many blocks as there is room for.
     pub(super) fn write_all(&self, out: &mut Output) {
         let (present, mut block) = (self.view.present(), 0);

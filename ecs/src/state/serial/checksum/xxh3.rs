@@ -89,9 +89,9 @@ pub(super) fn summand(chunk: &[u8; CHUNK], nth: usize) -> Summand {
     Summand(core::array::from_fn(|lane| products[lane].wrapping_add(words[lane ^ 1])))
 }
 
-/// The hash of the piece whose chunks give these.
+/// The lanes at the end of the piece whose chunks give these.
 #[inline(always)]
-pub(super) fn combine([first, rest @ ..]: &[Summand; CHUNKS]) -> u64 {
+pub(super) fn combine([first, rest @ ..]: &[Summand; CHUNKS]) -> Summand {
     let ([a, b, c], [d, e, f, g, h]) = (PRIMES_32, PRIMES_64);
     let mut lanes: [u64; 8] = core::array::from_fn(|lane| [c, d, e, f, g, b, h, a][lane].wrapping_add(first.0[lane]));
     for next in rest {
@@ -99,8 +99,14 @@ pub(super) fn combine([first, rest @ ..]: &[Summand; CHUNKS]) -> u64 {
             *it = (*it ^ *it >> 47 ^ const { key(128) }[lane]).wrapping_mul(a).wrapping_add(next.0[lane]);
         }
     }
+    Summand(lanes)
+}
+
+/// The hash of a piece that ends with these lanes.
+#[inline(always)]
+pub(super) fn merge(Summand(lanes): &Summand) -> u64 {
     let keyed = |lane: usize| u128::from(lanes[lane] ^ const { key(11) }[lane]);
-    let mut sum = d.wrapping_mul(PIECE as u64);
+    let mut sum = PRIMES_64[0].wrapping_mul(PIECE as u64);
     for lane in [0, 2, 4, 6] {
         let product = keyed(lane) * keyed(lane + 1);
         sum = sum.wrapping_add((product ^ product >> 64) as u64);
@@ -117,6 +123,6 @@ mod tests {
     fn the_steps_give_what_the_library_does() {
         let piece: [u8; PIECE] = core::array::from_fn(|at| (at * at / 7) as u8);
         let summands = core::array::from_fn(|nth| summand(&piece.as_chunks().0[nth], nth));
-        assert_eq!(combine(&summands), twox_hash::XxHash3_64::oneshot(&piece));
+        assert_eq!(merge(&combine(&summands)), twox_hash::XxHash3_64::oneshot(&piece));
     }
 }
