@@ -56,13 +56,18 @@ impl Bill {
     /// Adds the values of a component, each with a byte for its index.
     pub(super) fn values(&mut self, id: usize, indices: impl Iterator<Item = usize>) {
         let mut blocks: Vec<(usize, u64)> = Vec::new();
-        for index in indices {
-            self.bytes += if index < 256 { 1 } else { 2 };
-            match blocks.last_mut() {
-                Some((block, count)) if *block == index / 64 => *count += 1,
-                _ => blocks.push((index / 64, 1)),
-            }
-        }
+        let (bytes, last) = indices.fold((0, None), |(bytes, last), index| {
+            let last = match last {
+                Some((block, count)) if block == index / 64 => (block, count + 1),
+                full => {
+                    blocks.extend(full);
+                    (index / 64, 1)
+                }
+            };
+            (bytes + if index < 256 { 1 } else { 2 }, Some(last))
+        });
+        blocks.extend(last);
+        self.bytes += bytes;
         self.columns.push((id, blocks));
     }
 

@@ -161,10 +161,29 @@ impl Scratch {
         loop {
             match Writer::write_noting(&mut self.0, value, shape) {
                 Ok(len) => return Ok(&self.0[..len]),
-                Err(Stop::Full) => self.0.resize((self.0.len() * 4).max(1024), 0),
-                Err(Stop::Refused(cause)) => return Err(cause.into()),
+                Err(stop) => self.grow_or_refuse(stop)?,
             }
         }
+    }
+
+    /// [`Scratch::encode`] in code of the type's own, for a value that has no holes.
+    pub(super) fn encode_typed<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<&[u8], String> {
+        loop {
+            let mut writer = Writer { bytes: &mut self.0, len: 0, told: None, record: None, follows_references: false };
+            match writer.value(value).map(|()| writer.len) {
+                Ok(len) => return Ok(&self.0[..len]),
+                Err(stop) => self.grow_or_refuse(stop)?,
+            }
+        }
+    }
+
+    #[cold]
+    fn grow_or_refuse(&mut self, stop: Stop) -> Result<(), String> {
+        match stop {
+            Stop::Full => self.0.resize((self.0.len() * 4).max(1024), 0),
+            Stop::Refused(cause) => return Err(cause.into()),
+        }
+        Ok(())
     }
 
     pub(super) fn digest(&mut self, value: &dyn Value) -> Result<u64, String> {

@@ -1,6 +1,7 @@
 //! The section of a component in a delta, and the little that is compiled for each component to make and apply one.
 
 use super::Changes;
+use super::chain::Chain;
 use crate::change::Values;
 use crate::component::{Component, ValueList, ValueRef, ValueType};
 use crate::entity::Entity;
@@ -74,6 +75,15 @@ impl Copies {
         self.values.as_slice().split_at(self.changes.added.len())
     }
 
+    /// Continues a chain with the section.
+    pub(super) fn add_to(&self, chain: &mut Chain) {
+        if const { cfg!(debug_assertions) } {
+            return chain.changes(&self.changes, self);
+        }
+        self.of.chain_values(self, chain);
+        chain.list(&self.changes.removed, &());
+    }
+
     /// Inserts or overwrites the values in column `id`, without hooks or required components.
     pub(super) fn upsert(&self, world: &mut WorldState, id: usize) {
         self.of.upsert(&self.values, world, id);
@@ -115,6 +125,11 @@ pub(super) trait CopyComponent: Sync {
     fn write(&self, values: &ValueList, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop>;
     fn upsert(&self, values: &ValueList, world: &mut WorldState, id: usize);
     fn codec(&self) -> Codec;
+
+    /// Continues a chain with the added and the changed values, in a typed loop like that of `add_all`.
+    fn chain_values(&self, _: &Copies, _: &mut Chain) {
+        unreachable!("a build with debug assertions chains values one by one")
+    }
 }
 
 impl<T: Component + Clone + Serialize + DeserializeOwned> CopyComponent for Of<T> {
@@ -137,6 +152,14 @@ impl<T: Component + Clone + Serialize + DeserializeOwned> CopyComponent for Of<T
             for &(entity, _) in entries {
                 values.push((entity, column.lend(entity.slot(), T::clone).expect("the value is present")));
             }
+        }
+    }
+
+    fn chain_values(&self, copies: &Copies, chain: &mut Chain) {
+        if const { !cfg!(debug_assertions) } {
+            let (added, changed) = copies.typed::<T>();
+            chain.typed_list(added);
+            chain.typed_list(changed);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Takes a delta. Marks and epochs tell where the world may differ from what a reader knows, and only there are the
 //! two compared.
 
+use super::chain::Chain;
 use super::choice::Choice;
 use super::copies::{Copies, CopyComponent};
 use super::edges::{KnownEdges, Update, Wanted};
@@ -10,19 +11,18 @@ use super::{Changes, Delta, DeltaReader, Ends, Header, Lineage, Replicate, union
 use crate::base::bits::{Bits, Marks, Walk};
 use crate::component::Component;
 use crate::component::Storable;
+use crate::entity::Entity;
 use crate::relation::{Graph, Side};
 use crate::state::serial::bounds::{Readable, Writable};
 use crate::state::serial::budget::Bill;
-use crate::state::serial::digest::{Scratch, mix};
 use crate::state::serial::document::{List, Owned, Sections};
 use crate::state::serial::table::Of;
 use crate::state::serial::unique::check_lists;
-use crate::state::serial::value::{Filled, Hole, Value};
+use crate::state::serial::value::{Hole, Value};
 use crate::store::{Lends, Visitor, WorldState, visit};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use serde::Serialize;
 
 /// Clones the values that differ. The reader is not touched until all are, in case a `Clone` panics.
 pub struct Gatherer<'a> {
@@ -46,34 +46,6 @@ struct Learned {
     /// A component, a block, and the presence bits that flip in it.
     flips: Vec<(usize, usize, u64)>,
     relations: Vec<(usize, Update)>,
-}
-
-/// Continues the hash of a reader's deltas.
-struct Chain {
-    hash: u64,
-    scratch: Scratch,
-}
-
-impl Chain {
-    /// A value that refuses to be written counts by its reason.
-    fn value(&mut self, value: &dyn Value) {
-        self.hash = match self.scratch.encode(value) {
-            Ok(bytes) => mix(bytes, self.hash),
-            Err(cause) => mix(cause.as_bytes(), self.hash),
-        };
-    }
-
-    /// `record` fills the holes of the items, if they have any.
-    fn list<T: Serialize>(&mut self, items: &[T], record: &dyn Value) {
-        self.hash = mix(&(items.len() as u64).to_le_bytes(), self.hash);
-        items.chunks(64).for_each(|chunk| self.value(&Filled(chunk, |_, hole, out| record.fill(hole, out))));
-    }
-
-    fn changes<K: Serialize, T: Serialize>(&mut self, changes: &Changes<K, T>, record: &dyn Value) {
-        self.list(&changes.added, record);
-        self.list(&changes.changed, record);
-        self.list(&changes.removed, record);
-    }
 }
 
 pub(crate) fn gather<W: Replicate>(world: &mut W, reader: &mut DeltaReader<W>) -> Delta<W> {
@@ -101,7 +73,7 @@ fn gather_parts(
     let mut header = Header { number: known.progress.number, tick: world.tick, ..Header::default() };
     let turnover = &Turnover::new(&world.entities, &stale, known, choice, &mut header);
     let before = known.progress.fingerprint;
-    let mut chain = Chain { hash: u64::from_le_bytes(before), scratch: Scratch::default() };
+    let mut chain = Chain::after(before);
     chain.list(&header.spawned, &());
     chain.list(&header.despawned, &());
     let ((sections, learned), bill) = (Default::default(), header.bill());
@@ -120,7 +92,7 @@ fn gather_parts(
     };
     visit(&mut gatherer);
     let Gatherer { sections, learned, mut bill, chain, .. } = gatherer;
-    let (lineage, padding) = (Lineage { before, after: chain.hash.to_le_bytes() }, known.account.padding(world, &bill));
+    let (lineage, padding) = (Lineage { before, after: chain.fingerprint() }, known.account.padding(world, &bill));
     header.new_blocks.resize(header.new_blocks.len() + padding, 0);
     bill.bytes += padding as u64;
 
@@ -178,8 +150,7 @@ impl Gatherer<'_> {
             (world.storage.view(id), &known.present[id], self.choice.has_type(List::Component, id));
         let [written, inserted]: [&Marks; 2] =
             self.seat.subscribers[id].map(|at| &view.column().tracker().subscribers[at].pending);
-        let entry = |index| (world.entities.at(index), Hole::at(0));
-        let mut changes = Changes::new();
+        let (mut added, mut changed, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         let mut compare = |block: usize| {
             let (residents, before) = (turnover.residents(&known.alive, block), had.word(block));
             let now = if is_included { view.present().word(block) & residents.all } else { 0 };
@@ -187,10 +158,10 @@ impl Gatherer<'_> {
             let (written, replaced) =
                 if known.followed { (written.word(block), inserted.word(block)) } else { (u64::MAX, 0) };
             let kept = before & now & residents.stayed & !replaced;
-            changes.changed.extend(indices(block, kept & written).map(entry));
+            changed.extend((kept & written != 0).then_some((block, kept & written)));
             if kept != before | now {
-                changes.added.extend(indices(block, now & !kept).map(entry));
-                changes.removed.extend(indices(block, before & !kept).map(|index| known.entity(index)));
+                added.push((block, now & !kept));
+                removed.extend(indices(block, before & !kept).map(|index| known.entity(index)));
                 self.learned.flips.push((id, block, before ^ now));
             }
         };
@@ -201,10 +172,11 @@ impl Gatherer<'_> {
         } else {
             union(blocks_of(had), blocks_of(view.present())).for_each(&mut compare);
         }
+        let changes = Changes { added: entries(world, &added), changed: entries(world, &changed), removed };
         if !changes.is_empty() {
             changes.bill_values(&mut self.bill, id);
             let copies = Copies::of_column(self.world, id, of, changes);
-            self.chain.changes(&copies.changes, &copies);
+            copies.add_to(&mut self.chain);
             self.add(List::Component, view.column().info().stable_name, Box::new(copies));
         }
     }
@@ -240,6 +212,15 @@ impl Gatherer<'_> {
         self.learned.relations.push((id, update));
         changes
     }
+}
+
+/// An entry for each entity in these words of blocks.
+fn entries(world: &WorldState, words: &[(usize, u64)]) -> Vec<(Entity, Hole)> {
+    let mut entries = Vec::with_capacity(words.iter().map(|(_, word)| word.count_ones() as usize).sum());
+    for &(block, word) in words {
+        entries.extend(indices(block, word).map(|index| (world.entities.at(index), Hole::at(0))));
+    }
+    entries
 }
 
 fn blocks_of(set: &Bits) -> impl Iterator<Item = usize> {

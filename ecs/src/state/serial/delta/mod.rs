@@ -1,6 +1,7 @@
 //! Deltas: what a world gained, changed and lost since one reader last asked, for a replica.
 
 mod apply;
+mod chain;
 mod choice;
 mod copies;
 mod edges;
