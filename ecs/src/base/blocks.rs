@@ -6,6 +6,7 @@ use super::bits::room_for;
 use super::buffer::Buffer;
 use alloc::vec::Vec;
 use core::alloc::Layout;
+use core::ops::Range;
 use core::ptr::null_mut;
 
 /// Blocks are cut from slabs, so that neighbours are adjacent. Each slab doubles the room until it has
@@ -67,14 +68,11 @@ impl Blocks {
         }
     }
 
-    /// Asks the processor to fetch both ends of a value, if its block has memory.
-    #[inline(always)]
-    pub(crate) fn prefetch_slot(&self, index: usize) {
-        if let Some(start) = self.table.get(index / 64) {
-            let slot = start.wrapping_add(index % 64 * self.value.size());
-            super::buffer::prefetch(slot);
-            super::buffer::prefetch(slot.wrapping_add(self.value.size().saturating_sub(1)));
-        }
+    /// Whether these blocks have memory, each right after that of the one before.
+    pub(crate) fn are_adjacent(&self, blocks: Range<usize>) -> bool {
+        let Some(starts @ [first, rest @ ..]) = self.table.get(blocks) else { return false };
+        let gaps = starts.iter().zip(rest).map(|(one, next)| next.addr().wrapping_sub(one.addr()));
+        !first.is_null() && gaps.fold(0, |bits, gap| bits | (gap ^ (self.value.size() * 64))) == 0
     }
 
     /// How many blocks its slab holds from `start` on, at least one. Slabs can be neighbours in memory, so

@@ -4,7 +4,6 @@
 
 #![forbid(unsafe_code)]
 
-use super::bits::{Marks, ones};
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
@@ -17,13 +16,21 @@ const FEWEST_BLOCKS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Journal {
-    /// Epochs of the table as a whole, oldest first. Each has the number of `indices` from then until the next.
+    /// Until somebody wants it, it stays empty.
+    pub(super) is_wanted: bool,
+    /// Epochs of the table as a whole, in the order in which it had them. Each has the number of `indices` from then
+    /// until the next.
     epochs: VecDeque<(u64, usize)>,
     /// Invariant: every change since the first of `epochs` is at one of these.
     indices: VecDeque<u32>,
 }
 
 impl Journal {
+    /// Whether it has any use for the indices of a change.
+    pub(super) fn is_open(&self) -> bool {
+        !self.epochs.is_empty()
+    }
+
     /// Notes a change of which it is not told the indices.
     pub(super) fn forget(&mut self) {
         self.epochs.clear();
@@ -38,7 +45,7 @@ impl Journal {
 
     /// Notes that a table of `blocks` blocks is now as in this epoch.
     pub(super) fn start(&mut self, epoch: u64, blocks: usize) {
-        if blocks >= FEWEST_BLOCKS {
+        if self.is_wanted && blocks >= FEWEST_BLOCKS && self.epochs.back() != Some(&(epoch, 0)) {
             if self.epochs.len() == EPOCHS {
                 self.forget_oldest();
             }
@@ -47,53 +54,61 @@ impl Journal {
         }
     }
 
-    /// Notes changes in `marked` of the table's `blocks`.
-    pub(super) fn note(&mut self, marks: &Marks, marked: usize, blocks: usize) {
-        if self.epochs.is_empty() || marked == 0 {
-            return;
-        }
-        let (room, words) = (PER_BLOCK * blocks, marks.summarized().words());
-        let count = if marked * 4 > blocks { usize::MAX } else { marks.summarized().count() };
-        // Mostly neighbours, for which blocks do as well.
-        if count > room / 2 || count > 16 * marked.max(8) {
+    /// Notes changes to a table of `blocks` blocks.
+    pub(super) fn note(&mut self, indices: &[u32], blocks: usize) {
+        let room = PER_BLOCK * blocks;
+        if indices.len() > room / 2 {
             return self.forget();
         }
-        while self.indices.len() + count > room {
+        while self.indices.len() + indices.len() > room {
             self.forget_oldest();
         }
-        let Some((_, latest)) = self.epochs.back_mut() else { return };
-        *latest += count;
-        self.indices.reserve_exact(room - self.indices.len());
-        for (block, word) in words {
-            ones(word).for_each(|bit| self.indices.push_back((block * 64 + bit) as u32));
+        if let Some((_, count)) = self.epochs.back_mut() {
+            *count += indices.len();
+            self.indices.reserve_exact(room - self.indices.len());
+            self.indices.extend(indices);
         }
     }
 
-    /// Lists the indices of the changes since an epoch, if it knows them and they are at most `most`. One may come more
-    /// than once. They are ordered by page, since coming back to a part of the memory takes longer than copying a value.
-    pub(super) fn list_since(&self, epoch: u64, most: usize, list: &mut Vec<u32>) -> bool {
-        let Some(first) = self.epochs.iter().rposition(|it| it.0 == epoch) else { return false };
-        let count: usize = self.epochs.range(first..).map(|it| it.1).sum();
-        if count > most {
-            return false;
-        }
-        // A counting sort, whose counts are behind the indices meanwhile.
-        let (indices, page) = (self.indices.range(self.indices.len() - count..), |index: u32| index as usize / 4096);
+    /// If the two tables once had the same epoch, lists the indices of the changes to both since, and tells whether
+    /// this one has any. An index may come more than once.
+    pub(super) fn list_differences(&self, other: &Self, list: &mut Vec<u32>) -> Option<bool> {
+        let in_other = |(ours, &(epoch, _))| Some((ours, other.epochs.iter().rposition(|it| it.0 == epoch)?));
+        let (ours, theirs) = self.epochs.iter().enumerate().rev().find_map(in_other)?;
         list.clear();
-        list.resize(count + indices.clone().copied().max().map_or(0, page) + 1, 0);
-        let (sorted, ends) = list.split_at_mut(count);
-        indices.clone().for_each(|&index| ends[page(index)] += 1);
-        ends.iter_mut().fold(0, |start, end| start + core::mem::replace(end, start));
-        indices.for_each(|&index| {
-            let end = &mut ends[page(index)];
-            sorted[*end as usize] = index;
-            *end += 1;
-        });
-        list.truncate(count);
-        true
+        self.list_since(ours, list);
+        let has_changed = !list.is_empty();
+        other.list_since(theirs, list);
+        if self.epochs.range(ours..).chain(other.epochs.range(theirs..)).all(|&(_, count)| count < list.len()) {
+            drop_repeats(list);
+        }
+        Some(has_changed)
+    }
+
+    fn list_since(&self, first: usize, list: &mut Vec<u32>) {
+        let count: usize = self.epochs.range(first..).map(|it| it.1).sum();
+        let (older, newer) = self.indices.as_slices();
+        list.extend_from_slice(&older[older.len() - count.saturating_sub(newer.len())..]);
+        list.extend_from_slice(&newer[newer.len().saturating_sub(count)..]);
     }
 
     pub(super) fn bytes(&self) -> usize {
         self.epochs.capacity() * size_of::<(u64, usize)>() + self.indices.capacity() * 4
     }
+}
+
+/// Drops most indices that came before, since each tick tends to write the same entities.
+#[inline(never)]
+fn drop_repeats(list: &mut Vec<u32>) {
+    const BITS: u32 = 12;
+    let (mut recent, mut kept) = ([0; 1 << BITS], 0);
+    // Each place starts with an index that belongs in another.
+    recent[0] = 1;
+    for nth in 0..list.len() {
+        let index = list[nth];
+        let place = &mut recent[(index.wrapping_mul(0x9E37_79B1) >> (32 - BITS)) as usize];
+        list[kept] = index;
+        kept += usize::from(core::mem::replace(place, index) != index);
+    }
+    list.truncate(kept);
 }

@@ -5,7 +5,7 @@
 
 #![forbid(unsafe_code)]
 
-use crate::base::bits::Marks;
+use crate::base::bits::{Marks, bit};
 use crate::base::cell::Erasable;
 use crate::base::epochs::Stale;
 use crate::base::lock::SpinLock;
@@ -62,6 +62,14 @@ impl Followers {
         for marks in self.listening() {
             marks.grow(end);
             stale.blocks(end).for_each(|block| marks.add(block, u64::MAX));
+        }
+    }
+
+    /// Tells them of the single values below block `end` that a copy has overwritten.
+    pub(crate) fn tell_listed(&mut self, indices: &[u32], end: usize) {
+        for marks in self.listening() {
+            marks.grow(end);
+            indices.iter().for_each(|&index| marks.add(index as usize / 64, bit(index as usize)));
         }
     }
 

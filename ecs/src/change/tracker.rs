@@ -119,7 +119,6 @@ impl Tracker {
     /// Hands out the marks of a column that a copy is about to overwrite, along with its versions and subscribers.
     pub(crate) fn abandon_marks(&mut self) {
         self.changed.sharpen();
-        self.epochs.forget_journal();
         self.tell_followers();
         self.unmark_all();
     }

@@ -33,7 +33,7 @@ pub(crate) struct Column {
     pub(super) info: &'static ComponentInfo,
     /// The blocks that a copy of the storage which is under way has yet to fill.
     pub(super) stale: Option<Stale>,
-    /// With `stale`: the only indices in those blocks whose values can differ, if they are known.
+    /// In place of those blocks: the only indices whose values can differ, if they are known.
     pub(super) stale_indices: Option<alloc::vec::Vec<u32>>,
 }
 

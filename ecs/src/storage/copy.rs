@@ -7,7 +7,8 @@
 
 use super::{Column, ColumnRef, Storage};
 use crate::base::bits::{Level, bit, first_run, lowest, ones, run_mask};
-use crate::base::epochs::Stale;
+use crate::base::buffer::prefetch;
+use crate::base::epochs::{Stale, is_long};
 use crate::component::{Component, Place};
 use core::mem::{MaybeUninit, needs_drop};
 
@@ -27,10 +28,10 @@ pub(crate) struct StorageCopy<'a> {
 impl StorageCopy<'_> {
     /// Clones the values of a column, and takes over what its subscribers have yet to see.
     pub(crate) fn column<T: Component + Clone>(&mut self, id: usize) {
-        let (typed, stale) = (self.from.column::<T>(id), self.take_stale(id));
+        let (typed, mut stale) = (self.from.column::<T>(id), self.take_stale(id));
         // SAFETY: both are of one world type, whose column this holds `T` and is as `copy_from` left it.
         unsafe {
-            if !self.clone_listed(id, clone_one::<T>) {
+            if !self.clone_listed(id, &mut stale, clone_one::<T>) {
                 self.to.clone_values(self.from, typed, id, &stale);
             }
         }
@@ -41,27 +42,39 @@ impl StorageCopy<'_> {
         self.to.columns[id].stale.take().expect("a column is copied once")
     }
 
-    /// Clones just the values that differ, if it is known which they are.
+    /// Clones just the values that differ, if it is known which they are. The blocks in which one comes or goes
+    /// become stale.
     ///
     /// # Safety
     /// `clone` is [`clone_one`] for the column's type.
-    unsafe fn clone_listed(&mut self, id: usize, clone: unsafe fn(*const u8, *mut u8)) -> bool {
+    unsafe fn clone_listed(&mut self, id: usize, stale: &mut Stale, clone: unsafe fn(*const u8, *mut u8)) -> bool {
         /// How many values ahead the memory is asked for.
-        const LOOKAHEAD: usize = 16;
+        const LOOKAHEAD: usize = 32;
         let (to, from) = (&mut self.to.columns[id], &self.from.columns[id]);
         let Some(list) = to.stale_indices.take() else { return false };
-        let size = from.info.value.size();
-        for (nth, index) in list.iter().map(|&index| index as usize).enumerate() {
-            if let Some(&ahead) = list.get(nth + LOOKAHEAD) {
-                from.blocks.prefetch_slot(ahead as usize);
-                to.blocks.prefetch_slot(ahead as usize);
-            }
-            if from.present.has(index) {
-                // SAFETY: only a column of whole values in the default layout that need no drop has a list. This value
-                // is present, and its block here has room for 64.
-                unsafe { clone(from.blocks.slot(index, size), to.blocks.obtain(index / 64).add(index % 64 * size)) };
-            }
+        let listed = list.iter().map(|&index| index as usize / 64);
+        let refilled = listed.filter(|&block| to.present.word(block) != from.present.word(block));
+        if !(is_long(&list, from.present.summarized_blocks()) && to.present.has_words_of(&from.present)) {
+            stale.extend(refilled.map(|block| (block / 64, bit(block))));
         }
+        let (size, mut waiting, mut count) = (from.info.value.size(), [None; LOOKAHEAD], 0);
+        // SAFETY: blocks stay where they are when others get memory, and a listed type needs no drop.
+        let clone =
+            |pair: Option<(*mut u8, *mut u8)>| pair.inspect(|&(source, target)| unsafe { clone(source, target) });
+        for index in list.iter().map(|&index| index as usize).filter(|&index| from.present.has(index)) {
+            // SAFETY: only a column of whole values in the default layout has a list. This value is present, and its
+            // block here has room for 64.
+            let (source, target) =
+                unsafe { (from.blocks.slot(index, size), to.blocks.obtain(index / 64).add(index % 64 * size)) };
+            for offset in [0, size.saturating_sub(1)] {
+                prefetch(source.wrapping_add(offset));
+                prefetch(target.wrapping_add(offset));
+            }
+            clone(waiting[count % LOOKAHEAD].replace((source, target)));
+            count += 1;
+        }
+        waiting.into_iter().for_each(|pair| _ = clone(pair));
+        to.tracker.followers.tell_listed(&list, to.present.blocks());
         to.tracker.epochs.keep_list(list);
         true
     }
@@ -182,7 +195,11 @@ impl Storage {
                 let word = source.present.word(block);
                 if word == u64::MAX && place == Place::Blocks && !needs_drop::<T>() && T::__SPLIT.is_none() {
                     // SAFETY: the block is full in `other`, and the run of stale blocks has nothing to drop here.
-                    let len = unsafe { clone_full_blocks::<T>(source, column, block, first_run(blocks).1) };
+                    let len = unsafe {
+                        let len = full_run(source, column, block, first_run(blocks).1);
+                        clone_run::<T>(source.blocks.start(block).cast(), column.blocks.start(block).cast(), len * 64);
+                        len
+                    };
                     blocks &= !run_mask(block % 64, len);
                     continue;
                 }
@@ -234,28 +251,29 @@ fn prefetch_few(columns: [&Column; 2], page: usize, blocks: u64) {
     }
 }
 
-/// Clones block `first` together with the full blocks that follow it in the memory of both columns, up to `most` in
-/// all. Returns how many that makes.
+/// How many full blocks, from `first` on and up to `most`, follow each other within one slab of either column. It
+/// gives them memory in `to`.
 ///
 /// # Safety
-/// Both hold `T` in the default layout. Block `first` is full in `from`, and `T` needs no drop.
-#[inline]
-unsafe fn clone_full_blocks<T: Clone>(from: &Column, to: &mut Column, first: usize, most: usize) -> usize {
-    // SAFETY: a block with values has memory. The run ends within one slab on either side.
-    unsafe {
-        let (source, target) = (from.blocks.start(first), to.blocks.obtain(first));
-        let follows = |&offset: &usize| {
-            let (block, bytes) = (first + offset, offset * 64 * size_of::<T>());
-            from.present.word(block) == u64::MAX
-                && from.blocks.start(block) == source.wrapping_add(bytes)
-                && to.blocks.obtain(block) == target.wrapping_add(bytes)
-        };
-        let mut len = 1 + (1..most).take_while(follows).count();
-        if len > 1 && size_of::<T>() != 0 {
-            len = len.min(from.blocks.left_in_slab(source)).min(to.blocks.left_in_slab(target));
-        }
-        clone_run::<T>(source.cast(), target.cast(), len * 64);
-        len
+/// Both are in the default layout. Block `first` is full in `from`.
+unsafe fn full_run(from: &Column, to: &mut Column, first: usize, most: usize) -> usize {
+    // SAFETY: a block with values has memory.
+    let (source, target) = (unsafe { from.blocks.start(first) }, to.blocks.obtain(first));
+    let (all, size) = (first..first + most, from.info.value.size());
+    // One test for all is quicker where it holds, and is made once for a page.
+    let is_one_run = first.is_multiple_of(64)
+        && from.present.is_full(all.clone())
+        && [from, to].iter().all(|column| column.blocks.are_adjacent(all.clone()));
+    let follows = |&offset: &usize| {
+        let (block, bytes) = (first + offset, offset * 64 * size);
+        from.present.word(block) == u64::MAX
+            // SAFETY: as above.
+            && unsafe { from.blocks.start(block) } == source.wrapping_add(bytes)
+            && to.blocks.obtain(block) == target.wrapping_add(bytes)
+    };
+    match if is_one_run { most } else { 1 + (1..most).take_while(follows).count() } {
+        len @ 2.. if size != 0 => len.min(from.blocks.left_in_slab(source)).min(to.blocks.left_in_slab(target)),
+        len => len,
     }
 }
 

@@ -71,13 +71,13 @@ fn a_ring_of_snapshots_clones_the_blocks_that_were_written() {
     let units = game.spawn_batch((0..MANY).map(Counted));
     let mut ring = [(); 8].map(|()| game.snapshot());
     for (tick, snapshot) in ring.iter_mut().enumerate() {
-        game.set(units[tick * 1000], Counted(1)).unwrap();
-        assert_eq!(reads(|| game.snapshot_into(snapshot)), 64 * (tick + 1));
+        units[tick * 1024..][..100].iter().for_each(|&unit| game.set(unit, Counted(1)).unwrap());
+        assert_eq!(reads(|| game.snapshot_into(snapshot)), 128 * (tick + 1));
     }
-    assert_eq!(reads(|| game.restore(&ring[4])), 64 * 3);
-    assert_eq!([4000, 5000].map(|at| game.get::<Counted>(units[at]).unwrap().0), [1, 5000]);
+    assert_eq!(reads(|| game.restore(&ring[4])), 128 * 3);
+    assert_eq!([4096, 5120].map(|at| game.get::<Counted>(units[at]).unwrap().0), [1, 5120]);
     let mut other = Game::default();
-    assert_eq!([reads(|| other.restore(&ring[0])), reads(|| other.restore(&ring[1]))], [MANY as usize, 64]);
+    assert_eq!([reads(|| other.restore(&ring[0])), reads(|| other.restore(&ring[1]))], [MANY as usize, 128]);
 }
 
 #[test]
@@ -88,6 +88,20 @@ fn a_ring_of_snapshots_clones_just_the_values_if_they_are_scattered() {
     for tick in 0..100 {
         units.iter().skip(tick * 70).step_by(1900).take(100).for_each(|&unit| game.set(unit, Counted(1)).unwrap());
         assert_eq!(reads(|| game.snapshot_into(&mut ring[tick % 8])), 100 * (tick + 1).min(8));
+    }
+    assert_eq!([reads(|| game.restore(&ring[96 % 8])), reads(|| game.restore(&ring[96 % 8]))], [300, 0]);
+    // The last of the three ticks that were taken back is still in the ring.
+    assert_eq!(reads(|| game.snapshot_into(&mut ring[99 % 8])), 300);
+}
+
+#[test]
+fn values_that_each_tick_writes_are_not_cloned_once_for_each() {
+    let mut game = Game::default();
+    let units = game.spawn_batch((0..MANY).map(Counted));
+    let mut ring = [(); 8].map(|()| game.snapshot());
+    for tick in 0..20 {
+        units.iter().step_by(2000).for_each(|&unit| game.set(unit, Counted(tick)).unwrap());
+        assert!((100..200).contains(&reads(|| game.snapshot_into(&mut ring[tick as usize % 8]))), "tick {tick}");
     }
 }
 
@@ -101,7 +115,7 @@ fn a_loop_over_guards_counts_only_for_what_it_writes() {
             counted.0 = 0;
         }
     }
-    assert_eq!(reads(|| game.snapshot_into(&mut snapshot)), 64);
+    assert_eq!(reads(|| game.snapshot_into(&mut snapshot)), 1);
 }
 
 #[test]
@@ -118,6 +132,17 @@ fn a_checksum_of_a_copy_type_reads_little_more_than_what_was_written() {
     // A piece has 640 of these values. The first scattered writes make it keep more.
     assert_eq!(after(1, 1000), 2 * 640);
     assert_eq!([after(1000, 200), after(1000, 200)], [MANY as usize, 200]);
+}
+
+#[test]
+fn a_checksum_after_a_restore_reads_just_the_scattered_values_that_came_back() {
+    let mut game = Game::default();
+    let units = game.spawn_batch((0..MANY).map(Bare));
+    let (snapshot, before) = (game.snapshot(), game.checksum());
+    units.iter().step_by(1000).for_each(|&unit| game.set(unit, Bare(7)).unwrap());
+    assert_ne!(game.checksum(), before);
+    game.restore(&snapshot);
+    assert_eq!(reads(|| assert_eq!(game.checksum(), before)), 200);
 }
 
 #[test]

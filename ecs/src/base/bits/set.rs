@@ -125,6 +125,17 @@ impl Bits {
         self.words().flat_map(|(block, word)| ones(word).map(move |bit| block * 64 + bit))
     }
 
+    /// Whether both have the same room, and the same indices.
+    pub(crate) fn has_words_of(&self, other: &Self) -> bool {
+        let differences = self.leaves.iter().zip(&other.leaves).fold(0, |bits, (a, b)| bits | (a.0.get() ^ b.0.get()));
+        self.blocks() == other.blocks() && differences == 0
+    }
+
+    /// Whether it has every index of these blocks.
+    pub(crate) fn is_full(&self, blocks: core::ops::Range<usize>) -> bool {
+        self.leaves.get(blocks).is_some_and(|all| all.iter().fold(u64::MAX, |bits, it| bits & it.0.get()) == u64::MAX)
+    }
+
     /// The first block from `from` on whose word is not `word`. All words past the end are zero.
     #[cfg(feature = "serde")]
     pub(crate) fn next_unlike(&self, from: usize, word: u64) -> Option<usize> {
