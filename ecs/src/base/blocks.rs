@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::bits::room_for;
+use super::bits::{Bits, ones, room_for};
 use super::buffer::Buffer;
+use super::shelves::Shelves;
 use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::ops::Range;
@@ -13,7 +14,15 @@ use core::ptr::null_mut;
 /// this size, and adds an eighth once that is more.
 const MAX_SLAB_BYTES: usize = 256 * 1024;
 
+/// From this size on, few values in a block are worth sharing memory with other blocks.
+pub(crate) const LARGE: usize = 32;
+/// A block with more values is not thin. Its slots would seldom fall between those of others.
+const MOST_THIN: u32 = 8;
+
 /// A table of blocks. It does not know which slots hold values, and drops none.
+///
+/// A block is *whole*, with memory for all its slots, unless [`Blocks::obtain_slots`] has made it [thin](super::shelves).
+/// Either way, all 64 addresses from its start on are within one allocation.
 pub(crate) struct Blocks {
     /// The memory of each block, or null.
     table: Vec<*mut u8>,
@@ -21,17 +30,22 @@ pub(crate) struct Blocks {
     slabs: Vec<Buffer>,
     /// Blocks in all slabs.
     capacity: usize,
+    /// How many of the next blocks are to be whole, since their memory was asked for.
+    reserved: usize,
+    shelves: Shelves,
+    may_be_thin: bool,
     value: Layout,
 }
 
-// SAFETY: the pointers lead into `slabs`, which this value owns.
+// SAFETY: the pointers lead into `slabs` and `shelves`, which this value owns.
 unsafe impl Send for Blocks {}
 // SAFETY: as above; `&self` methods only hand out addresses.
 unsafe impl Sync for Blocks {}
 
 impl Blocks {
-    pub(crate) fn new(value: Layout) -> Self {
-        Self { table: Vec::new(), spare: Vec::new(), slabs: Vec::new(), capacity: 0, value }
+    pub(crate) fn new(value: Layout, may_be_thin: bool) -> Self {
+        let (table, spare, slabs, shelves) = Default::default();
+        Self { table, spare, slabs, capacity: 0, reserved: 0, shelves, may_be_thin, value }
     }
 
     /// # Safety
@@ -43,10 +57,10 @@ impl Blocks {
     }
 
     /// # Safety
-    /// The block of `index` has memory, and `size` is the size of a value.
+    /// The slot of `index` has memory, and `size` is the size of a value.
     #[inline(always)]
     pub(crate) unsafe fn slot(&self, index: usize, size: usize) -> *mut u8 {
-        // SAFETY: a block with memory is in the table and has room for 64 values.
+        // SAFETY: a block with memory is in the table, and its 64 addresses are within one allocation.
         unsafe {
             let slot = self.start(index / 64).add(index % 64 * size);
             // Spares an `Option<&T>` a second test.
@@ -89,30 +103,103 @@ impl Blocks {
         }
     }
 
-    /// The memory of a block, which gets some if it has none.
+    /// The start of a block, if it has memory for these slots.
+    #[inline(always)]
+    fn ready(&self, block: usize, slots: u64) -> Option<*mut u8> {
+        self.table.get(block).copied().filter(|start| !start.is_null() && self.shelves.lacks(block) & slots == 0)
+    }
+
+    /// The start of a block, which becomes whole. The values of a thin one move.
     #[inline(always)]
     pub(crate) fn obtain(&mut self, block: usize) -> *mut u8 {
-        match self.table.get(block) {
-            Some(&start) if !start.is_null() => start,
-            _ => self.assign(block),
+        match self.ready(block, u64::MAX) {
+            Some(start) => start,
+            None => self.assign(block),
         }
     }
 
+    /// The start of a block, which gets memory for `slots` at least. Unless it had that, its values may move, and
+    /// only the slots that are `held` keep their bytes.
+    #[inline(always)]
+    pub(crate) fn obtain_slots(&mut self, block: usize, slots: u64, held: &Bits) -> *mut u8 {
+        match self.ready(block, slots) {
+            Some(start) => start,
+            None => self.assign_slots(block, slots, held),
+        }
+    }
+
+    /// Whether a block that gets these slots beside those that are `held` would be thin.
+    #[inline]
+    pub(crate) fn would_be_thin(&self, block: usize, slots: u64, held: &Bits) -> bool {
+        // A first block costs less than a shelf, and one after a crowded block is likely to fill up too.
+        let begins_thin =
+            || self.has_room() && self.reserved == 0 && held.word(block.wrapping_sub(1)).count_ones() < 32;
+        self.may_be_thin
+            && (held.word(block) | slots).count_ones() <= MOST_THIN
+            && (self.shelves.lacks(block) != 0 || self.ready(block, 0).is_none() && begins_thin())
+    }
+
+    #[inline(never)]
+    fn assign_slots(&mut self, block: usize, slots: u64, held: &Bits) -> *mut u8 {
+        if !self.would_be_thin(block, slots, held) {
+            return self.assign(block);
+        }
+        let kept = held.word(block) & self.thin_slots(block);
+        if !self.shelves.adjust(block, kept | slots) {
+            self.cover(block);
+            let start = self.shelves.seat(block, kept | slots, self.value);
+            // SAFETY: the block owned these slots at its old start, and owns them at the new one, which shares none.
+            unsafe { self.copy_slots(self.table[block], start, kept) };
+            self.table[block] = start;
+        }
+        self.table[block]
+    }
+
+    /// The slots that a block owns if it is thin, and otherwise none.
+    #[inline]
+    fn thin_slots(&self, block: usize) -> u64 {
+        match self.shelves.lacks(block) {
+            0 => 0,
+            lacks => !lacks,
+        }
+    }
+
+    /// # Safety
+    /// Both starts have memory for these slots, in different places.
+    unsafe fn copy_slots(&self, from: *const u8, to: *mut u8, slots: u64) {
+        let size = self.value.size();
+        // SAFETY: the caller vouches for each slot.
+        ones(slots)
+            .for_each(|slot| unsafe { to.add(slot * size).copy_from_nonoverlapping(from.add(slot * size), size) });
+    }
+
+    /// Makes a block whole that is not.
     #[inline]
     fn assign(&mut self, block: usize) -> *mut u8 {
         if block >= self.table.len() || self.spare.is_empty() {
             self.make_room(block);
         }
-        self.table[block] = self.spare.pop().expect("there is a spare block now");
-        self.table[block]
+        let start = self.spare.pop().expect("there is a spare block now");
+        if self.may_be_thin {
+            // SAFETY: the block owns these slots on a shelf, and a spare one is in a slab.
+            unsafe { self.copy_slots(self.table[block], start, self.thin_slots(block)) };
+            self.shelves.unseat(block);
+            self.reserved = self.reserved.saturating_sub(1);
+        }
+        self.table[block] = start;
+        start
+    }
+
+    fn cover(&mut self, block: usize) {
+        if block >= self.table.len() {
+            self.grow(room_for(block + 1));
+        }
     }
 
     #[cold]
     #[inline(never)]
     fn make_room(&mut self, block: usize) {
-        if block >= self.table.len() {
-            self.grow(room_for(block + 1));
-        }
+        self.cover(block);
         if self.spare.is_empty() {
             let most = MAX_SLAB_BYTES / (self.value.size().max(16) * 64);
             self.add_slab(self.capacity.min(most).max(self.capacity / 8).max(1));
@@ -122,13 +209,18 @@ impl Blocks {
     /// Puts `blocks` that are about to be used in one slab, if that is more than doubling would give.
     pub(crate) fn expect(&mut self, blocks: usize) {
         if blocks > self.capacity {
-            self.reserve(blocks);
+            self.add_spares(blocks);
         }
     }
 
     /// Whether it has any memory for values.
     pub(crate) fn has_room(&self) -> bool {
-        self.capacity != 0
+        self.capacity != 0 || self.has_shelves()
+    }
+
+    /// Whether some block may be thin.
+    pub(crate) fn has_shelves(&self) -> bool {
+        !self.shelves.is_unused()
     }
 
     fn add_slab(&mut self, blocks: usize) {
@@ -141,29 +233,46 @@ impl Blocks {
 
     /// Makes sure that `blocks` more blocks can get memory without an allocation.
     pub(crate) fn reserve(&mut self, blocks: usize) {
+        self.add_spares(blocks);
+        self.reserved = self.reserved.max(blocks);
+    }
+
+    fn add_spares(&mut self, blocks: usize) {
         if blocks > self.spare.len() {
             self.add_slab(blocks - self.spare.len());
         }
     }
 
-    /// Takes back the memory of a block that holds no value.
+    /// Takes back the memory of a block that holds no value, in a table without thin ones.
     #[inline(never)]
     pub(crate) fn release(&mut self, block: usize) {
+        assert!(!self.may_be_thin);
         if let Some(start) = self.table.get_mut(block).filter(|start| !start.is_null()) {
             self.spare.push(core::mem::replace(start, null_mut()));
         }
     }
 
-    /// Moves the blocks of `used`, which have memory, into one exact slab and frees the rest.
-    pub(crate) fn shrink_to(&mut self, table_len: usize, used: impl Iterator<Item = usize> + Clone) {
-        let mut kept = Self::new(self.value);
+    /// Moves the blocks of `used`, each with its slots that have values, into as little memory as they need.
+    pub(crate) fn shrink_to(&mut self, table_len: usize, used: impl Iterator<Item = (usize, u64)> + Clone) {
+        let is_thin = |slots: u64| self.may_be_thin && slots.count_ones() <= MOST_THIN;
+        // Two blocks take no more than a shelf.
+        let has_thin = used.clone().filter(|&(_, slots)| is_thin(slots)).nth(2).is_some();
+        let mut kept = Self::new(self.value, self.may_be_thin);
         kept.grow(table_len);
-        kept.reserve(used.clone().count());
-        for block in used {
-            let from = self.table[block];
-            assert!(!from.is_null(), "a used block has memory");
-            // SAFETY: both blocks have room for 64 values, in different slabs.
-            unsafe { core::ptr::copy_nonoverlapping(from, kept.obtain(block), self.value.size() * 64) }
+        kept.add_spares(used.clone().filter(|&(_, slots)| !(has_thin && is_thin(slots))).count());
+        for (block, slots) in used {
+            let from = self.ready(block, slots).expect("a value has memory");
+            let is_thin = has_thin && is_thin(slots);
+            let to = if is_thin { kept.shelves.seat(block, slots, self.value) } else { kept.assign(block) };
+            kept.table[block] = to;
+            // SAFETY: the two tables share no memory. Both have it for these slots, and for all 64 unless one is thin.
+            unsafe {
+                if is_thin || self.shelves.lacks(block) != 0 {
+                    self.copy_slots(from, to, slots);
+                } else {
+                    to.copy_from_nonoverlapping(from, self.value.size() * 64);
+                }
+            }
         }
         kept.spare.shrink_to_fit();
         *self = kept;
@@ -171,7 +280,9 @@ impl Blocks {
 
     pub(crate) fn bytes(&self) -> usize {
         let pointers = (self.table.capacity() + self.spare.capacity()) * size_of::<*mut u8>();
-        pointers + self.slabs.iter().map(|slab| size_of::<Buffer>() + slab.bytes()).sum::<usize>()
+        pointers
+            + self.shelves.bytes()
+            + self.slabs.iter().map(|slab| size_of::<Buffer>() + slab.bytes()).sum::<usize>()
     }
 }
 
@@ -181,9 +292,38 @@ mod tests {
 
     #[test]
     fn a_block_reaches_to_the_end_of_its_own_slab() {
-        let mut blocks = Blocks::new(Layout::new::<[u32; 3]>());
+        let mut blocks = Blocks::new(Layout::new::<[u32; 3]>(), false);
         let starts: Vec<*mut u8> = (0..9).map(|block| blocks.obtain(block)).collect();
         let left: Vec<usize> = starts.into_iter().map(|start| blocks.left_in_slab(start)).collect();
         assert_eq!(left, [1, 1, 2, 1, 4, 3, 2, 1, 8]);
+    }
+
+    #[test]
+    fn thin_blocks_keep_their_values_and_reuse_their_memory() {
+        const INDICES: usize = 64 * 200;
+        let (mut blocks, mut held) = (Blocks::new(Layout::new::<usize>(), true), Bits::default());
+        let (mut living, mut seed) = (alloc::collections::VecDeque::new(), 1_u64);
+        for step in 0..40_000 {
+            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            let index = (seed >> 33) as usize % INDICES;
+            if !held.has(index) {
+                let start = blocks.obtain_slots(index / 64, 1 << (index % 64), &held);
+                // SAFETY: the slot has just got memory.
+                unsafe { start.cast::<usize>().add(index % 64).write(index) };
+                held.insert(index);
+                living.push_back(index);
+            }
+            if living.len() > INDICES / 50 {
+                let oldest = living.pop_front().unwrap();
+                // SAFETY: it is held, and was written.
+                assert_eq!(unsafe { blocks.slot(oldest, size_of::<usize>()).cast::<usize>().read() }, oldest);
+                held.remove(oldest);
+            }
+            if step == 1_000 {
+                blocks.shrink_to(200, held.words());
+            }
+        }
+        let whole = INDICES * size_of::<usize>();
+        assert!(blocks.bytes() < whole / 4, "{} bytes, of {whole} for whole blocks", blocks.bytes());
     }
 }

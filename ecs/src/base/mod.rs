@@ -11,6 +11,7 @@ pub(crate) mod message;
 mod only_if;
 #[cfg(feature = "inspect")]
 pub(crate) mod probe;
+mod shelves;
 #[cfg(feature = "parallel")]
 pub(crate) mod threads;
 pub(crate) mod tuner;

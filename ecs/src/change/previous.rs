@@ -4,8 +4,8 @@
 #![allow(unsafe_code)]
 
 use super::Values;
-use crate::base::bits::{Bits, ones};
-use crate::base::blocks::Blocks;
+use crate::base::bits::{Bits, bit, ones};
+use crate::base::blocks::{Blocks, LARGE};
 use crate::base::epochs::Epochs;
 use crate::component::{OwnedValue, ValueRef, ValueType};
 
@@ -19,7 +19,8 @@ pub(crate) struct PreviousValues {
 
 impl PreviousValues {
     pub(crate) fn new(of: &'static ValueType) -> Self {
-        Self { present: Bits::default(), blocks: Blocks::new(of.layout()), of, epochs: Epochs::default() }
+        let blocks = Blocks::new(of.layout(), of.size() >= LARGE);
+        Self { present: Bits::default(), blocks, of, epochs: Epochs::default() }
     }
 
     #[inline]
@@ -39,8 +40,9 @@ impl PreviousValues {
         if self.of.needs_drop() {
             self.remove(index);
         }
-        // SAFETY: the slot is within its block, and holds nothing that needs a drop.
-        unsafe { value.clone_to(self.blocks.obtain(index / 64).add(index % 64 * self.of.size()), self.of) };
+        let start = self.blocks.obtain_slots(index / 64, bit(index), &self.present);
+        // SAFETY: the slot has memory, and holds nothing that needs a drop.
+        unsafe { value.clone_to(start.add(index % 64 * self.of.size()), self.of) };
         self.present.insert(index);
         self.epochs.touch(index / 64);
     }
@@ -88,7 +90,7 @@ impl PreviousValues {
     pub(crate) fn shrink_to_fit(&mut self) {
         self.epochs = Epochs::default();
         self.present.truncate(self.present.used_blocks());
-        self.blocks.shrink_to(self.present.blocks(), self.present.words().map(|(block, _)| block));
+        self.blocks.shrink_to(self.present.blocks(), self.present.words());
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::{Component, Inertia, Origin, Tracking, ValueType};
+use crate::base::blocks::LARGE;
 
 /// Where the values of a component live.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,5 +58,10 @@ impl ComponentInfo {
             has_remove_hook: false,
             removal_limit,
         }
+    }
+
+    /// Whether a block of it may lack the memory for the slots that have no value.
+    pub(crate) const fn may_be_thin(&self) -> bool {
+        matches!(self.place, Place::Blocks) && !self.is_split && self.value.size() >= LARGE
     }
 }

@@ -38,22 +38,26 @@ impl Storage {
         }
     }
 
-    /// The blocks of a column that have a value in their own memory, and not only in rows or records.
-    fn used_blocks(&self, id: usize) -> impl Iterator<Item = usize> {
+    /// The blocks of a column that have a value in their own memory, and not only in rows or records, with those slots.
+    fn used_blocks(&self, id: usize) -> impl Iterator<Item = (usize, u64)> {
         let (column, groups) = (&self.columns[id], &self.groups);
         let elsewhere = move |block: usize| match column.info.place {
             Place::Blocks => 0,
             Place::Group(id) => groups[id as usize].members().word(block),
             Place::Sector { .. } => u64::MAX,
         };
-        column.present.words().filter(move |&(block, word)| word & !elsewhere(block) != 0).map(|(block, _)| block)
+        column
+            .present
+            .words()
+            .map(move |(block, word)| (block, word & !elsewhere(block)))
+            .filter(|&(_, word)| word != 0)
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.drop_followers();
         let mut most_blocks = 0;
         for id in 0..self.columns.len() {
-            let used: alloc::vec::Vec<usize> = self.used_blocks(id).collect();
+            let used: alloc::vec::Vec<_> = self.used_blocks(id).collect();
             let column = &mut self.columns[id];
             let blocks = column.present.used_blocks();
             most_blocks = most_blocks.max(blocks);

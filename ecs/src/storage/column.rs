@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::{NO_ROW, Site, Span, Storage};
-use crate::base::bits::{Bits, room_for};
+use crate::base::bits::{Bits, bit, room_for};
 use crate::base::blocks::Blocks;
 use crate::base::buffer::Buffer;
 use crate::base::cell::{BacklogCell, expect_type};
@@ -42,7 +42,7 @@ impl Column {
         let has_duties = info.value.needs_drop() || info.has_remove_hook || info.tracking.has_history();
         Self {
             present: Bits::default(),
-            blocks: Blocks::new(info.value.layout()),
+            blocks: Blocks::new(info.value.layout(), info.may_be_thin()),
             is_plain: (!has_duties && !info.marks_edges && info.place == Place::Blocks).into(),
             reports_removals: false.into(),
             is_exposed: false.into(),
@@ -81,6 +81,18 @@ impl Column {
     #[inline]
     pub(crate) fn log(&self) -> Option<&ErasedStream> {
         self.log.as_ref()
+    }
+
+    /// The start of a block, which gets memory for these slots. The values in a thin block may move.
+    #[inline(always)]
+    pub(super) fn obtain_slots(&mut self, block: usize, slots: u64) -> *mut u8 {
+        self.blocks.obtain_slots(block, slots, &self.present)
+    }
+
+    /// Whether a value for this index would go to a thin block.
+    #[inline]
+    pub(crate) fn would_be_thin(&self, index: usize) -> bool {
+        self.blocks.would_be_thin(index / 64, bit(index), &self.present)
     }
 
     #[inline]

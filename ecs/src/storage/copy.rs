@@ -58,14 +58,14 @@ impl StorageCopy<'_> {
             stale.extend(refilled.map(|block| (block / 64, bit(block))));
         }
         let (size, mut waiting, mut count) = (from.info.value.size(), [None; LOOKAHEAD], 0);
-        // SAFETY: blocks stay where they are when others get memory, and a listed type needs no drop.
+        // SAFETY: a block moves only when it first gets memory for the source's slots, and a listed type needs no drop.
         let clone =
             |pair: Option<(*mut u8, *mut u8)>| pair.inspect(|&(source, target)| unsafe { clone(source, target) });
         for index in list.iter().map(|&index| index as usize).filter(|&index| from.present.has(index)) {
+            let start = to.obtain_slots(index / 64, from.present.word(index / 64));
             // SAFETY: only a column of whole values in the default layout has a list. This value is present, and its
-            // block here has room for 64.
-            let (source, target) =
-                unsafe { (from.blocks.slot(index, size), to.blocks.obtain(index / 64).add(index % 64 * size)) };
+            // slot here has memory.
+            let (source, target) = unsafe { (from.blocks.slot(index, size), start.add(index % 64 * size)) };
             for offset in [0, size.saturating_sub(1)] {
                 prefetch(source.wrapping_add(offset));
                 prefetch(target.wrapping_add(offset));
@@ -128,7 +128,7 @@ impl Storage {
         self.cover(used);
         let column = &mut self.columns[id];
         column.grow(other.columns[id].present.blocks());
-        if column.info.place == Place::Blocks && !column.blocks.has_room() {
+        if column.info.place == Place::Blocks && !column.blocks.has_room() && !other.columns[id].blocks.has_shelves() {
             // One slab makes for long copies, and can have huge pages.
             column.blocks.expect(other.columns[id].present.words().count());
         }
@@ -221,7 +221,7 @@ impl Storage {
                 }
                 while loose != 0 {
                     let (start, len) = first_run(loose);
-                    let to = column.blocks.obtain(block).cast::<T>();
+                    let to = column.obtain_slots(block, loose).cast::<T>();
                     // SAFETY: these values are in their block in `other`, and their slots here have nothing to drop.
                     unsafe { clone_run(source.blocks.start(block).cast::<T>().add(start), to.add(start), len) };
                     if needs_drop::<T>() {

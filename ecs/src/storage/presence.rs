@@ -4,6 +4,7 @@
 
 use super::{GroupTable, NO_ROW, SectorTable, Site, Storage};
 use crate::base::bits::{bit, ones};
+use crate::base::blocks::LARGE;
 use crate::component::{Component, OwnedValue, Place, load, store};
 use crate::entity::Entity;
 
@@ -15,7 +16,7 @@ impl Storage {
         self.columns_by_block.get(block * stride + word).copied().unwrap_or(0)
     }
 
-    /// Gives a block memory in a column of the default layout, and returns its start.
+    /// Makes a block whole in a column of the default layout, and returns its start.
     #[inline(always)]
     pub(crate) fn obtain_block(&mut self, id: usize, block: usize) -> *mut u8 {
         self.columns[id].blocks.obtain(block)
@@ -34,7 +35,8 @@ impl Storage {
     /// Sets presence bits in columns of the default layout, gives the block memory, and marks the values inserted.
     ///
     /// # Safety
-    /// The ids and `stride` are of this storage. `mask` is not zero, and its slots are filled before any use.
+    /// The ids and `stride` are of this storage. `mask` is not zero, and its slots are filled before any use. In a
+    /// column that may have thin blocks, this one is whole.
     #[inline(always)]
     pub(crate) unsafe fn occupy_all(&mut self, ids: &[usize], stride: usize, block: usize, mask: u64) {
         let has_all = |words: &[u64]| ids.iter().fold(true, |all, &id| all & (words[id / 64] & bit(id) != 0));
@@ -62,7 +64,7 @@ impl Storage {
             let column = &mut self.columns[id];
             column.grow(block + 1);
             if matches!(column.info.place, Place::Blocks) {
-                column.blocks.obtain(block);
+                column.obtain_slots(block, mask);
             }
         }
         // Only now, when nothing can fail, since the values are not written yet.
@@ -163,6 +165,9 @@ impl Storage {
         unsafe {
             match site.place {
                 Place::Blocks => {
+                    if size >= LARGE {
+                        self.columns.get_unchecked_mut(id).obtain_slots(index / 64, bit(index));
+                    }
                     self.occupy(id, index);
                     (self.columns.get_unchecked(id).blocks.slot(index, size), false)
                 }

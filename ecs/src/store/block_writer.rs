@@ -52,7 +52,11 @@ impl<W: Declared> Store<W> {
     pub(super) fn put_plain<B: Bundle<W>>(&mut self, block: usize, slot: OneBit, bundle: B) {
         assert!(const { BundleInfo::of::<W, B>().is_plain });
         let storage = &mut self.state_mut().storage;
-        // SAFETY: the ids are of this world, and in the default layout. Occupying gives them memory for the block, and
+        if const { BundleInfo::of::<W, B>().may_be_thin } {
+            // The rest of its kind will fill the block.
+            Starts::of::<W, B>(|id| storage.obtain_block(id, block));
+        }
+        // SAFETY: the ids are of this world, and in the default layout. The block is whole once it is occupied, and
         // nothing from there on can panic before the one slot is filled.
         unsafe {
             storage.occupy_all(BundleInfo::of::<W, B>().ids(), const { W::CATALOG.stride() }, block, slot.mask());

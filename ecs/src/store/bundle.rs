@@ -139,6 +139,8 @@ pub(crate) struct BundleInfo {
     pub(crate) has_followers: bool,
     /// Whether the values can be written straight to blocks.
     pub(crate) is_plain: bool,
+    /// Whether one of its columns may have thin blocks.
+    pub(crate) may_be_thin: bool,
 }
 
 impl BundleInfo {
@@ -152,7 +154,7 @@ impl BundleInfo {
         let mut uses = [Use::BLANK; MAX_BUNDLE];
         let len = members.flatten(&mut uses, 0);
         let is_plain = !members.has_optional_part();
-        let mut info = Self { ids: [0; MAX_BUNDLE], len, key: 0, has_followers: false, is_plain };
+        let mut info = Self { ids: [0; MAX_BUNDLE], len, key: 0, has_followers: false, is_plain, may_be_thin: false };
         repeat!(at in 0, len => {
             let component = &catalog.components[uses[at].id];
             repeat!(earlier in 0, at => {
@@ -165,6 +167,7 @@ impl BundleInfo {
             info.ids[at] = uses[at].id;
             let behaviour = &catalog.behaviours[uses[at].id];
             info.has_followers |= behaviour.has_followers() || Watcher::any(observers.additions, uses[at].id);
+            info.may_be_thin |= component.may_be_thin();
             info.is_plain &= matches!(component.place, Place::Blocks) && !info.has_followers;
         });
         info.key = Allocator::key(info.ids());

@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicIsize, Ordering};
 #[derive(Component, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct A(pub u32);
 
-/// The same in another size, and not `Copy`, so that no copy passes it by.
+/// The same in a size whose blocks can be thin, and not `Copy`, so that no copy passes it by.
 #[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[repr(align(32))]
 pub struct B(pub u64);
 
 /// Compared, and kept below 3 so that writes often leave an equal value.
@@ -17,8 +18,9 @@ pub struct B(pub u64);
 #[component(compare, versioned)]
 pub struct C(pub u8);
 
-/// Counts its drops, and has hooks or is inert in some worlds.
+/// Counts its drops, can have thin blocks, and has hooks or is inert in some worlds.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[repr(align(32))]
 pub struct D(pub u32, #[serde(skip)] Token);
 
 /// Over-aligned, and brings others with it.

@@ -114,3 +114,59 @@ fn occupancy_shows_what_a_group_would_pack() {
     let line = loose.to_string().lines().nth(1).unwrap().to_owned();
     assert!(line.starts_with("Cargo") && line.ends_with("6%"), "{line}");
 }
+
+#[test]
+fn a_large_and_rare_component_takes_little_more_than_its_values() {
+    #[derive(Component, Clone, Copy, PartialEq)]
+    #[component(compare)]
+    struct Route([u32; 64]);
+    #[derive(Component, Clone, Copy)]
+    struct Unit;
+    #[system]
+    #[filter(Changed)]
+    fn count(#[read] _: &Route, mut changes: ResMut<usize>) {
+        *changes += 1;
+    }
+    schedule! { Tick { stage update { count } } }
+    world! { #[derive(Clone)] struct Map { components: [Route, Unit], resources: [usize], schedules: [Tick] } }
+
+    let mut map = Map::default();
+    let units = map.spawn_batch((0..COUNT * 4).map(|_| Unit));
+    let chosen = |round: u32| {
+        let is_chosen = move |it: &Entity| (it.index() + round * 7919).wrapping_mul(0x9E37_79B9) >> 27 == 0;
+        units.iter().copied().filter(is_chosen).map(|it| (it, Route([it.index(); 64])))
+    };
+    let check = |map: &Map, round: u32| {
+        assert!(map.query::<(Entity, &Route)>().iter().map(|(unit, route)| (unit, *route)).eq(chosen(round)));
+        // Whole blocks would take 32 times the values, and as much again for the copies that `compare` keeps.
+        let row = &map.memory().components[0];
+        assert!(row.bytes < 8 * row.len * size_of::<Route>(), "round {round}: {row:?}");
+    };
+    let mut snapshot = map.snapshot();
+    for round in 0..6 {
+        match round % 2 {
+            0 => chosen(round).for_each(|(unit, route)| map.insert(unit, route).unwrap()),
+            _ => map.insert_batch(chosen(round)).unwrap(),
+        }
+        map.run::<Tick>();
+        check(&map, round);
+        map.snapshot_into(&mut snapshot);
+        map.remove_batch::<Route>(chosen(round).map(|it| it.0)).unwrap();
+        map.insert_batch(chosen(round + 9)).unwrap();
+        map.restore(&snapshot);
+        check(&map, round);
+        check(&map.clone(), round);
+
+        let changes = *map.resource::<usize>();
+        map.insert_batch(chosen(round)).unwrap();
+        map.run::<Tick>();
+        assert_eq!(*map.resource::<usize>(), changes, "equal values are no change");
+        map.remove_batch::<Route>(chosen(round).map(|it| it.0)).unwrap();
+    }
+
+    map.insert_batch(units.iter().map(|&it| (it, Route([it.index(); 64])))).unwrap();
+    let kept: Vec<_> = chosen(0).map(|it| it.0).collect();
+    map.remove_batch::<Route>(units.iter().copied().filter(|it| kept.binary_search(it).is_err())).unwrap();
+    map.shrink_to_fit();
+    check(&map, 0);
+}
