@@ -62,11 +62,13 @@ fn hint(scene: Scene<'_>, rows: &[ComponentMemory], loops: &[Loop<'_>], id: usiz
     let scattered = own()
         .find(|it| it.density < THIN && it.system.loops_over.iter().all(|it| it.1) && it.columns.iter().all(is_free));
     let patchy = own().find(|it| (THIN..FULL).contains(&it.density));
+    // Blocks with very few large values share their memory already.
+    let is_mostly_empty = row.occupancy < THIN && row.bytes > 4 * row.len * it.size;
     match (row.layout, scattered, patchy) {
         ("split", ..) if row.len >= MANY && row.occupancy < TOO_THIN_TO_SPLIT => {
             hint(empty(), "Whole values are faster at that; remove", "#[component(split)]")
         }
-        ("blocks", ..) if it.size >= LARGE_VALUE && row.occupancy < THIN && row.bytes >= 64 << 10 => {
+        ("blocks", ..) if it.size >= LARGE_VALUE && is_mostly_empty && row.bytes >= 64 << 10 => {
             hint(empty(), "A group of one packs the values:", &format!("groups: [({},)]", it.name))
         }
         ("blocks", Some(found), _) => {

@@ -168,21 +168,22 @@ fn memory_comes_with_the_hint_that_fits() {
     #[derive(Component, Clone, Copy)]
     struct Part<const N: usize>(u32);
     #[derive(Component)]
-    struct Bulk(#[expect(dead_code, reason = "it takes room")] [u8; 128]);
+    struct Bulk<const N: usize>(#[expect(dead_code, reason = "it takes room")] [u8; 128]);
     #[system]
     fn touch<const N: usize>(#[write] part: &mut Part<N>) {
         part.0 += 1;
     }
     schedule! { Work { stage all { touch::<1>, touch::<2>, touch::<16> } } }
-    world! { struct Shop { components: [Part<1>, Part<2>, Part<16>, Bulk], schedules: [Work] } }
+    world! { struct Shop { components: [Part<1>, Part<2>, Part<16>, Bulk<12>, Bulk<4>], schedules: [Work] } }
 
     let mut shop = Shop::default();
     let all = shop.spawn_batch((0..6400).map(|_| Part::<1>(0)));
     shop.insert_batch(all.iter().step_by(2).map(|&it| (it, Part::<2>(0)))).unwrap();
-    shop.insert_batch(all.iter().step_by(16).map(|&it| (it, (Part::<16>(0), Bulk([0; 128]))))).unwrap();
+    shop.insert_batch(all.iter().step_by(16).map(|&it| (it, (Part::<16>(0), Bulk::<4>([0; 128]))))).unwrap();
+    shop.insert_batch(all.iter().filter(|it| it.index() % 64 < 12).map(|&it| (it, Bulk::<12>([0; 128])))).unwrap();
     let components = Bench::new(shop).ask(json!({"memory": {}}))["components"].take();
-    assert_eq!(each(&components, "occupancy"), json!([1.0, 0.5, 0.0625, 0.0625]));
-    let codes = json!([null, "#[component(split)]", "groups: [(Part<16>,)]", "groups: [(Bulk,)]"]);
+    assert_eq!(each(&components, "occupancy"), json!([1.0, 0.5, 0.0625, 0.1875, 0.0625]));
+    let codes = json!([null, "#[component(split)]", "groups: [(Part<16>,)]", "groups: [(Bulk<12>,)]", null]);
     assert_eq!(each(&each(&components, "hint"), "code"), codes);
 }
 
