@@ -14,14 +14,16 @@ use core::ptr::null_mut;
 /// this size, and adds an eighth once that is more.
 const MAX_SLAB_BYTES: usize = 256 * 1024;
 
-/// From this size on, few values in a block are worth sharing memory with other blocks.
+/// Blocks of values up to this size are never thin. A masked loop relies on that.
+pub(crate) const SMALL: usize = 8;
+/// From this size on, a new block begins thin. For less, that is not worth a slower insertion, and only shrinking thins.
 pub(crate) const LARGE: usize = 32;
 /// A block with more values is not thin. Its slots would seldom fall between those of others.
 const MOST_THIN: u32 = 8;
 
 /// A table of blocks. It does not know which slots hold values, and drops none.
 ///
-/// A block is *whole*, with memory for all its slots, unless [`Blocks::obtain_slots`] has made it [thin](super::shelves).
+/// A block is *whole*, with memory for all its slots, or [thin](super::shelves).
 /// Either way, all 64 addresses from its start on are within one allocation.
 pub(crate) struct Blocks {
     /// The memory of each block, or null.
@@ -103,9 +105,14 @@ impl Blocks {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn is_thin(&self, block: usize) -> bool {
+        self.shelves.lacks(block) != 0
+    }
+
     /// The start of a block, if it has memory for these slots.
     #[inline(always)]
-    fn ready(&self, block: usize, slots: u64) -> Option<*mut u8> {
+    pub(crate) fn ready(&self, block: usize, slots: u64) -> Option<*mut u8> {
         self.table.get(block).copied().filter(|start| !start.is_null() && self.shelves.lacks(block) & slots == 0)
     }
 
@@ -132,11 +139,13 @@ impl Blocks {
     #[inline]
     pub(crate) fn would_be_thin(&self, block: usize, slots: u64, held: &Bits) -> bool {
         // A first block costs less than a shelf, and one after a crowded block is likely to fill up too.
-        let begins_thin =
-            || self.has_room() && self.reserved == 0 && held.word(block.wrapping_sub(1)).count_ones() < 32;
+        let begins_thin = || {
+            let is_new = self.value.size() >= LARGE && self.ready(block, 0).is_none();
+            is_new && self.has_room() && self.reserved == 0 && held.word(block.wrapping_sub(1)).count_ones() < 32
+        };
         self.may_be_thin
+            && (self.is_thin(block) || begins_thin())
             && (held.word(block) | slots).count_ones() <= MOST_THIN
-            && (self.shelves.lacks(block) != 0 || self.ready(block, 0).is_none() && begins_thin())
     }
 
     #[inline(never)]
@@ -267,7 +276,7 @@ impl Blocks {
             kept.table[block] = to;
             // SAFETY: the two tables share no memory. Both have it for these slots, and for all 64 unless one is thin.
             unsafe {
-                if is_thin || self.shelves.lacks(block) != 0 {
+                if is_thin || self.is_thin(block) {
                     self.copy_slots(from, to, slots);
                 } else {
                     to.copy_from_nonoverlapping(from, self.value.size() * 64);
@@ -300,8 +309,9 @@ mod tests {
 
     #[test]
     fn thin_blocks_keep_their_values_and_reuse_their_memory() {
+        type Value = [usize; 8];
         const INDICES: usize = 64 * 200;
-        let (mut blocks, mut held) = (Blocks::new(Layout::new::<usize>(), true), Bits::default());
+        let (mut blocks, mut held) = (Blocks::new(Layout::new::<Value>(), true), Bits::default());
         let (mut living, mut seed) = (alloc::collections::VecDeque::new(), 1_u64);
         for step in 0..40_000 {
             seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
@@ -309,21 +319,21 @@ mod tests {
             if !held.has(index) {
                 let start = blocks.obtain_slots(index / 64, 1 << (index % 64), &held);
                 // SAFETY: the slot has just got memory.
-                unsafe { start.cast::<usize>().add(index % 64).write(index) };
+                unsafe { start.cast::<Value>().add(index % 64).write([index; 8]) };
                 held.insert(index);
                 living.push_back(index);
             }
             if living.len() > INDICES / 50 {
                 let oldest = living.pop_front().unwrap();
                 // SAFETY: it is held, and was written.
-                assert_eq!(unsafe { blocks.slot(oldest, size_of::<usize>()).cast::<usize>().read() }, oldest);
+                assert_eq!(unsafe { blocks.slot(oldest, size_of::<Value>()).cast::<Value>().read() }, [oldest; 8]);
                 held.remove(oldest);
             }
             if step == 1_000 {
                 blocks.shrink_to(200, held.words());
             }
         }
-        let whole = INDICES * size_of::<usize>();
-        assert!(blocks.bytes() < whole / 4, "{} bytes, of {whole} for whole blocks", blocks.bytes());
+        let whole = INDICES * size_of::<Value>();
+        assert!(blocks.bytes() < whole / 8, "{} bytes, of {whole} for whole blocks", blocks.bytes());
     }
 }

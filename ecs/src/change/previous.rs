@@ -5,7 +5,7 @@
 
 use super::Values;
 use crate::base::bits::{Bits, bit, ones};
-use crate::base::blocks::{Blocks, LARGE};
+use crate::base::blocks::{Blocks, SMALL};
 use crate::base::epochs::Epochs;
 use crate::component::{OwnedValue, ValueRef, ValueType};
 
@@ -19,7 +19,7 @@ pub(crate) struct PreviousValues {
 
 impl PreviousValues {
     pub(crate) fn new(of: &'static ValueType) -> Self {
-        let blocks = Blocks::new(of.layout(), of.size() >= LARGE);
+        let blocks = Blocks::new(of.layout(), of.size() > SMALL);
         Self { present: Bits::default(), blocks, of, epochs: Epochs::default() }
     }
 

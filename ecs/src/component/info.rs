@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::{Component, Inertia, Origin, Tracking, ValueType};
-use crate::base::blocks::LARGE;
+use crate::base::blocks::SMALL;
 
 /// Where the values of a component live.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +62,6 @@ impl ComponentInfo {
 
     /// Whether a block of it may lack the memory for the slots that have no value.
     pub(crate) const fn may_be_thin(&self) -> bool {
-        matches!(self.place, Place::Blocks) && !self.is_split && self.value.size() >= LARGE
+        matches!(self.place, Place::Blocks) && !self.is_split && self.value.size() > SMALL
     }
 }

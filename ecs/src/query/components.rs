@@ -4,6 +4,7 @@
 
 use super::{At, QueryData, ReadOnlyData};
 use crate::base::bits::{bit as bit_of, run_mask};
+use crate::base::blocks::SMALL;
 use crate::base::width::InstructionSet;
 use crate::change::Mut;
 use crate::component::{Component, Place, Staged, load, split_name};
@@ -66,7 +67,7 @@ unsafe fn word_to_mark<'w>(
 }
 
 const fn is_by_field<T: Component>() -> bool {
-    T::__SPLIT.is_some() || size_of::<T>() <= align_of::<T>() && size_of::<T>() <= 8
+    T::__SPLIT.is_some() || size_of::<T>() <= align_of::<T>() && size_of::<T>() <= SMALL
 }
 
 /// Where a loop gathers the marks of one member, if it has any.

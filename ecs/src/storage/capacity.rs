@@ -55,6 +55,7 @@ impl Storage {
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.drop_followers();
+        self.was_shrunk = true;
         let mut most_blocks = 0;
         for id in 0..self.columns.len() {
             let used: alloc::vec::Vec<_> = self.used_blocks(id).collect();

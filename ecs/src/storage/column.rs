@@ -89,6 +89,13 @@ impl Column {
         self.blocks.obtain_slots(block, slots, &self.present)
     }
 
+    /// The same for one index, with less code where it is called.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn obtain_thin_slot(&mut self, index: usize) {
+        self.obtain_slots(index / 64, bit(index));
+    }
+
     /// Whether a value for this index would go to a thin block.
     #[inline]
     pub(crate) fn would_be_thin(&self, index: usize) -> bool {

@@ -49,6 +49,8 @@ pub(crate) struct Storage {
     /// For each block of entities, `stride` words with a bit for each column that has a value there.
     columns_by_block: Vec<u64>,
     stride: usize,
+    /// Until then, only blocks of large values can be thin.
+    was_shrunk: bool,
     /// Made when the first is read.
     indexes: Lazy<Box<[IndexCell]>>,
     /// What the last checksum has left for the next.
@@ -68,6 +70,7 @@ impl Storage {
             sectors: sectors.iter().map(|sector| SectorTable::new(sector.columns, sector.record(components))).collect(),
             columns_by_block: Vec::new(),
             stride: layouts.stride(),
+            was_shrunk: false,
             indexes: Lazy::new(),
             #[cfg(feature = "serde")]
             checksum_memo: Default::default(),

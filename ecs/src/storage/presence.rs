@@ -4,7 +4,7 @@
 
 use super::{GroupTable, NO_ROW, SectorTable, Site, Storage};
 use crate::base::bits::{bit, ones};
-use crate::base::blocks::LARGE;
+use crate::base::blocks::{LARGE, SMALL};
 use crate::component::{Component, OwnedValue, Place, load, store};
 use crate::entity::Entity;
 
@@ -22,6 +22,29 @@ impl Storage {
         self.columns[id].blocks.obtain(block)
     }
 
+    /// Makes a block whole in those of the columns in which it is thin. None has values of more than `size` bytes.
+    ///
+    /// # Safety
+    /// The ids are of this storage.
+    #[inline(always)]
+    pub(crate) unsafe fn widen_thin(&mut self, ids: &[usize], size: usize, block: usize) {
+        #[cold]
+        #[inline(never)]
+        fn widen(storage: &mut Storage, ids: &[usize], block: usize) {
+            for &id in ids {
+                let blocks = &mut storage.columns[id].blocks;
+                if blocks.is_thin(block) {
+                    blocks.obtain(block);
+                }
+            }
+        }
+        // SAFETY: the caller bounds the ids.
+        let is_thin = |&id: &usize| unsafe { self.columns.get_unchecked(id) }.blocks.is_thin(block);
+        if (size >= LARGE || self.was_shrunk) && ids.iter().any(is_thin) {
+            widen(self, ids, block);
+        }
+    }
+
     /// The start of a block in a column of the default layout.
     ///
     /// # Safety
@@ -35,8 +58,8 @@ impl Storage {
     /// Sets presence bits in columns of the default layout, gives the block memory, and marks the values inserted.
     ///
     /// # Safety
-    /// The ids and `stride` are of this storage. `mask` is not zero, and its slots are filled before any use. In a
-    /// column that may have thin blocks, this one is whole.
+    /// The ids and `stride` are of this storage. `mask` is not zero, and its slots are filled before any use. The
+    /// block is thin in none of the columns.
     #[inline(always)]
     pub(crate) unsafe fn occupy_all(&mut self, ids: &[usize], stride: usize, block: usize, mask: u64) {
         let has_all = |words: &[u64]| ids.iter().fold(true, |all, &id| all & (words[id / 64] & bit(id) != 0));
@@ -63,8 +86,8 @@ impl Storage {
         for &id in ids {
             let column = &mut self.columns[id];
             column.grow(block + 1);
-            if matches!(column.info.place, Place::Blocks) {
-                column.obtain_slots(block, mask);
+            if matches!(column.info.place, Place::Blocks) && column.blocks.ready(block, mask).is_none() {
+                column.blocks.obtain(block);
             }
         }
         // Only now, when nothing can fail, since the values are not written yet.
@@ -165,8 +188,11 @@ impl Storage {
         unsafe {
             match site.place {
                 Place::Blocks => {
+                    let column = self.columns.get_unchecked_mut(id);
                     if size >= LARGE {
-                        self.columns.get_unchecked_mut(id).obtain_slots(index / 64, bit(index));
+                        column.obtain_slots(index / 64, bit(index));
+                    } else if size > SMALL && column.blocks.is_thin(index / 64) {
+                        column.obtain_thin_slot(index);
                     }
                     self.occupy(id, index);
                     (self.columns.get_unchecked(id).blocks.slot(index, size), false)

@@ -52,13 +52,12 @@ impl<W: Declared> Store<W> {
     pub(super) fn put_plain<B: Bundle<W>>(&mut self, block: usize, slot: OneBit, bundle: B) {
         assert!(const { BundleInfo::of::<W, B>().is_plain });
         let storage = &mut self.state_mut().storage;
-        if const { BundleInfo::of::<W, B>().may_be_thin } {
-            // The rest of its kind will fill the block.
-            Starts::of::<W, B>(|id| storage.obtain_block(id, block));
-        }
         // SAFETY: the ids are of this world, and in the default layout. The block is whole once it is occupied, and
-        // nothing from there on can panic before the one slot is filled.
+        // nothing from then on can panic before the one slot is filled.
         unsafe {
+            if const { BundleInfo::of::<W, B>().thin_size != 0 } {
+                storage.widen_thin(BundleInfo::of::<W, B>().ids(), BundleInfo::of::<W, B>().thin_size, block);
+            }
             storage.occupy_all(BundleInfo::of::<W, B>().ids(), const { W::CATALOG.stride() }, block, slot.mask());
             Starts::of::<W, B>(|id| storage.block_in_use(id, block)).write(slot.position(), bundle);
         }

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicIsize, Ordering};
 #[derive(Component, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct A(pub u32);
 
-/// The same in a size whose blocks can be thin, and not `Copy`, so that no copy passes it by.
+/// The same in a size whose blocks are thin only after shrinking, and not `Copy`, so that no copy passes it by.
 #[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[repr(align(32))]
+#[repr(align(16))]
 pub struct B(pub u64);
 
 /// Compared, and kept below 3 so that writes often leave an equal value.

@@ -116,6 +116,26 @@ fn occupancy_shows_what_a_group_would_pack() {
 }
 
 #[test]
+fn scattered_survivors_shrink_and_then_get_new_neighbours() {
+    #[derive(Component, Debug, PartialEq)]
+    struct Spot([u32; 3]);
+    world! { struct Field { components: [Spot] } }
+
+    let mut field = Field::default();
+    let all = field.spawn_batch((0..COUNT).map(|n| Spot([n; 3])));
+    all.iter().filter(|it| it.index() % 29 != 0).for_each(|&it| field.despawn(it).unwrap());
+    let before = field.memory().components[0].bytes;
+    field.shrink_to_fit();
+    assert!(field.memory().components[0].bytes < before / 3, "{before} bytes before:\n{}", field.memory());
+
+    for _ in 0..COUNT / 2 {
+        let new = field.spawn(Spot([u32::MAX; 3]));
+        field.set(new, Spot([new.index(); 3])).unwrap();
+    }
+    field.query::<(Entity, &Spot)>().for_each(|(entity, spot)| assert_eq!(*spot, Spot([entity.index(); 3])));
+}
+
+#[test]
 fn a_large_and_rare_component_takes_little_more_than_its_values() {
     #[derive(Component, Clone, Copy, PartialEq)]
     #[component(compare)]
