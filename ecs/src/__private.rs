@@ -16,7 +16,7 @@ pub use crate::store::{
     Access, Catalog, ComponentEntry, DefaultResource, EventInfo, First, Hooks, RelationInfo, ResourceInfo,
 };
 pub use crate::store::{Declared, Listable, Module, Nth, Parts, Placed, Requirement, Sink, Store, confirm};
-pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use crate::store::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Tour, Visit};
 pub use crate::system::{Beside, Failures, HasBeside, ParamIn, Repeatable, Returned, Shareable};
 pub use crate::system::{EdgeData, HasParam, Is, Label, Param, SystemInfo};
 pub use crate::system::{hashed_index, ordered_index};

@@ -192,7 +192,7 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, parameters, body
     let (core, nodes, fused) = (&scope.core, tuple(&shapes.nodes), matches!(body, Body::Set(_)).then_some(fused));
     let (declared, passed) =
         fused.map(|it| (quote!(const #it: #core::primitive::bool), quote!({ #it }))).unwrap_or_default();
-    let [all, len, visitor, locals] = ["mentions", "count", "visitor", "locals"].map(|name| scope.variable(name));
+    let [all, len] = ["mentions", "count"].map(|name| scope.variable(name));
     let (marker, used, items) = (parameters.marker(scope), parameters.used(scope, name), shapes.items);
     let (generics, arguments, predicates) = (parameters.declared(), parameters.arguments(), parameters.predicates());
     quote! {
@@ -216,10 +216,7 @@ pub fn item(scope: &Scope, Item { attributes, visibility, name, parameters, body
 
             #[automatically_derived]
             unsafe impl<#generics #w, #v> #private::Visit<#w, #v> for #name #arguments where #predicates #mentions: #private::Visit<#w, #v> {
-                #[inline]
-                fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
-                    <#mentions as #private::Visit<#w, #v>>::visit(#visitor, #locals)
-                }
+                const TOUR: #private::Tour<#v> = <#mentions as #private::Visit<#w, #v>>::TOUR;
             }
         };
     }

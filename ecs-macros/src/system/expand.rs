@@ -87,7 +87,7 @@ fn implement(
 
     let needs =
         tuple(&needs.iter().map(|ty| quote_spanned!(at(ty)=> <#ty as #private::Param>::Needs)).collect::<Vec<_>>());
-    let (v, visitor, locals) = (scope.name("__V"), scope.variable("visitor"), scope.variable("locals"));
+    let v = scope.name("__V");
     let mut visit = generics.clone();
     visit.params.push(parse_quote!(#v));
     visit.make_where_clause().predicates.push(parse_quote!(#needs: #private::Visit<#world, #v>));
@@ -100,10 +100,7 @@ fn implement(
 
         #[automatically_derived]
         unsafe impl #visit_generics #private::Visit<#world, #v> for #ty #visit_bounds {
-            #[inline]
-            fn visit(#visitor: &mut #v, #locals: &mut #private::Locals<'_>) {
-                <#needs as #private::Visit<#world, #v>>::visit(#visitor, #locals)
-            }
+            const TOUR: #private::Tour<#v> = <#needs as #private::Visit<#world, #v>>::TOUR;
         }
     }
 }

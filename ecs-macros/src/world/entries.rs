@@ -4,7 +4,7 @@ use super::lists::{DATA, LISTS, List};
 use super::parse::{Declaration, Entry};
 use super::summary::Summary;
 use crate::scope::{Pins, Scope};
-use crate::util::at;
+use crate::util::{at, tuple};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
@@ -133,15 +133,12 @@ pub fn visit_where(
     target: &TokenStream,
     parts: &[TokenStream],
 ) -> TokenStream {
-    let (ecs, v, visitor, locals) =
-        (&scope.ecs, scope.name("__V"), scope.variable("visitor"), scope.variable("locals"));
+    let (ecs, v, all) = (&scope.ecs, scope.name("__V"), tuple(parts));
     let visit = quote!(#ecs::__private::Visit<#world, #v>);
     quote! {
         #[automatically_derived]
         unsafe impl<#generics #v> #visit for #target where #predicates #(#parts: #visit),* {
-            fn visit(#visitor: &mut #v, #locals: &mut #ecs::__private::Locals<'_>) {
-                #(<#parts as #visit>::visit(#visitor, #locals);)*
-            }
+            const TOUR: #ecs::__private::Tour<#v> = <#all as #visit>::TOUR;
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{HasState, Machine, NextState, Pattern, Plan, Shape, Stage, StageKind
 use crate::base::tuples::for_tuples;
 use crate::component::Storable;
 use crate::query::Fetch;
-use crate::store::{Access, Alias, Aliased, Declared, HasResource, Locals, Visit, WorldState};
+use crate::store::{Access, Alias, Aliased, Declared, HasResource, Tour, Visit, WorldState};
 use crate::system::{Commands, Entry, HasParam, Label, ParamIn, Position, SystemInfo, Turn};
 use core::marker::PhantomData;
 
@@ -62,7 +62,7 @@ unsafe impl<W: HasState<S>, S: PartialEq + Storable> Node<W> for Transition<S> {
 
 // SAFETY: it has no system.
 unsafe impl<W, V, S> Visit<W, V> for Transition<S> {
-    fn visit(_: &mut V, _: &mut Locals<'_>) {}
+    const TOUR: Tour<V> = Tour::Empty;
 }
 
 /// The condition that the state `S` matches `P`. The blocks of a transition have it too, and run while their value is
@@ -92,7 +92,7 @@ unsafe fn in_state<W: HasState<S>, S, P: Pattern<S>>(state: &WorldState, _: &Tur
 
 // SAFETY: it has neither a `Ctx` nor a `Local`.
 unsafe impl<W, V, S, P> Visit<W, V> for InState<S, P> {
-    fn visit(_: &mut V, _: &mut Locals<'_>) {}
+    const TOUR: Tour<V> = Tour::Empty;
 }
 
 // SAFETY: it has the access of `Commands`, and holds what that does.

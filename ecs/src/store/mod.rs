@@ -56,4 +56,4 @@ pub(crate) use slots::{LocalSlot, ScheduleState, Slot};
 pub(crate) use state::{StreamId, WorldState};
 pub use typed::Store;
 pub(crate) use visit::{Lends, NeedsContext, NeedsLocal, Visitor, visit};
-pub use visit::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Locals, Visit};
+pub use visit::{Lent, ListedComponent, ListedEvent, ListedRelation, ListedResource, Tour, Visit};

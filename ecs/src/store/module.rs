@@ -8,7 +8,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{ComponentEntry, EventInfo, Locals, RelationInfo, ResourceInfo, Visit};
+use super::{ComponentEntry, EventInfo, RelationInfo, ResourceInfo, Tour, Visit};
 use crate::base::message::repeat;
 use core::marker::PhantomData;
 
@@ -32,10 +32,7 @@ pub struct Aliased<A>(PhantomData<A>);
 
 // SAFETY: it asks what that type does.
 unsafe impl<W, V, A: Alias<Type: Visit<W, V>>> Visit<W, V> for Aliased<A> {
-    #[inline]
-    fn visit(visitor: &mut V, locals: &mut Locals<'_>) {
-        A::Type::visit(visitor, locals);
-    }
+    const TOUR: Tour<V> = A::Type::TOUR;
 }
 
 /// The descriptions of a module's own entries, for a world that includes it.

@@ -14,15 +14,43 @@ use core::marker::PhantomData;
 /// The `Local`s that a walk has yet to meet.
 pub struct Locals<'a>(core::slice::Iter<'a, Option<LocalSlot>>);
 
-impl Locals<'_> {
-    pub(crate) fn none() -> Self {
-        Self([].iter())
-    }
-}
-
 /// Shows a visitor every type of a `W`, with the slots of `locals`. A visitor that ignores those needs none.
 pub(crate) fn visit<W: Visit<W, V>, V>(visitor: &mut V, locals: &[Option<LocalSlot>]) {
-    W::visit(visitor, &mut Locals(locals.iter()));
+    W::TOUR.start(visitor, locals);
+}
+
+/// What a visitor is shown of one part of a world. It is a constant, since a generic function in an expansion would share
+/// a codegen unit with the user's `Serialize` and `Deserialize`, and have those compiled again when it moves by a line.
+pub enum Tour<V> {
+    /// Nothing.
+    Empty,
+    /// An entry of a list, with its id.
+    Listed(fn(&mut V, usize), usize),
+    /// A `Local`.
+    Local(fn(&mut V, LocalSlot)),
+    /// Several parts.
+    Parts(fn(&mut V, &mut Locals<'_>)),
+}
+
+impl<V> Tour<V> {
+    #[inline(always)]
+    pub(crate) fn start(self, visitor: &mut V, locals: &[Option<LocalSlot>]) {
+        self.lead(visitor, &mut Locals(locals.iter()));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn lead(self, visitor: &mut V, locals: &mut Locals<'_>) {
+        match self {
+            Self::Empty => {}
+            Self::Listed(show, id) => show(visitor, id),
+            Self::Local(show) => {
+                if let Some(&Some(at)) = locals.0.next() {
+                    show(visitor, at);
+                }
+            }
+            Self::Parts(show) => show(visitor, locals),
+        }
+    }
 }
 
 /// Something that is done for each stored type `T`.
@@ -65,8 +93,8 @@ impl<C, T> Visitor<T> for Lent<C> {}
 /// # Safety
 /// It is implemented only where `V` `Lends` the type of every `Ctx` in it, which `Runs` relies on.
 pub unsafe trait Visit<W, V> {
-    /// Shows each type once, with its id, and takes from `locals` once per `Local`, in order.
-    fn visit(visitor: &mut V, locals: &mut Locals<'_>);
+    /// Shows each type once, with its id, and takes one slot per `Local`, in order.
+    const TOUR: Tour<V>;
 }
 
 macro_rules! listed {
@@ -76,10 +104,7 @@ macro_rules! listed {
 
         // SAFETY: a listed type has no `Ctx`.
         unsafe impl<W: $has<T>, V: Visitor<T>, T $(: $bound)?> Visit<W, V> for $name<T> {
-            #[inline]
-            fn visit(visitor: &mut V, _: &mut Locals<'_>) {
-                visitor.$method(<W as $has<T>>::ID);
-            }
+            const TOUR: Tour<V> = Tour::Listed(V::$method, <W as $has<T>>::ID);
         }
     )*};
 }
@@ -90,10 +115,7 @@ listed!(
 
 // SAFETY: it is no `Ctx`.
 unsafe impl<W: Declared, V: Visitor<Self>> Visit<W, V> for DisabledMark {
-    #[inline]
-    fn visit(visitor: &mut V, _: &mut Locals<'_>) {
-        visitor.component(W::CATALOG.disabled());
-    }
+    const TOUR: Tour<V> = Tour::Listed(V::component, W::CATALOG.disabled());
 }
 
 /// What a `Local<T>` asks of a visitor.
@@ -101,12 +123,7 @@ pub struct NeedsLocal<T>(PhantomData<T>);
 
 // SAFETY: a `Local` is no `Ctx`.
 unsafe impl<W, V: Visitor<T>, T> Visit<W, V> for NeedsLocal<T> {
-    #[inline]
-    fn visit(visitor: &mut V, locals: &mut Locals<'_>) {
-        if let Some(&Some(at)) = locals.0.next() {
-            visitor.local(at);
-        }
-    }
+    const TOUR: Tour<V> = Tour::Local(V::local);
 }
 
 /// What a `Ctx<T>` asks of a visitor.
@@ -114,8 +131,7 @@ pub struct NeedsContext<T>(PhantomData<T>);
 
 // SAFETY: it asks for `Lends`.
 unsafe impl<W, V: Lends<T>, T> Visit<W, V> for NeedsContext<T> {
-    #[inline]
-    fn visit(_: &mut V, _: &mut Locals<'_>) {}
+    const TOUR: Tour<V> = Tour::Empty;
 }
 
 macro_rules! tuple_visit {
@@ -123,10 +139,14 @@ macro_rules! tuple_visit {
         // SAFETY: it asks what its members do.
         #[allow(unused_variables)]
         unsafe impl<W, V, $($T: Visit<W, V>),*> Visit<W, V> for ($($T,)*) {
-            #[inline]
-            fn visit(visitor: &mut V, locals: &mut Locals<'_>) {
-                $($T::visit(visitor, locals);)*
-            }
+            const TOUR: Tour<V> = {
+                #[inline]
+                #[allow(clippy::extra_unused_type_parameters)]
+                fn each<W, V, $($T: Visit<W, V>),*>(visitor: &mut V, locals: &mut Locals<'_>) {
+                    $($T::TOUR.lead(visitor, locals);)*
+                }
+                if true $(&& matches!($T::TOUR, Tour::Empty))* { Tour::Empty } else { Tour::Parts(each::<W, V, $($T),*>) }
+            };
         }
     };
 }

@@ -6,7 +6,7 @@ use crate::base::cell::Erasable;
 use crate::component::{Component, Storable};
 use crate::entity::{Entity, Error};
 use crate::relation::{Relation, Relations};
-use crate::store::{Bundle, BundleInfo, CommandName, Declared, Locals, Reacting, Store, Visit, Visitor};
+use crate::store::{Bundle, BundleInfo, CommandName, Declared, Reacting, Store, Visit, Visitor};
 use crate::store::{Sequels, WorldState};
 use crate::system::{Commands, Spawner};
 use alloc::collections::BTreeMap;
@@ -24,7 +24,7 @@ where
     EntityData: for<'a> Visit<W, Cloner<'a>>,
 {
     fn __visit_entity_data(cloner: &mut Cloner<'_>) {
-        <EntityData as Visit<W, _>>::visit(cloner, &mut Locals::none());
+        <EntityData as Visit<W, _>>::TOUR.start(cloner, &[]);
     }
 }
 

@@ -79,10 +79,7 @@ pub fn system_param(input: &DeriveInput) -> Result<TokenStream> {
 
             #[automatically_derived]
             unsafe #is_visited {
-                #[inline]
-                fn visit(#a: &mut #v, #b: &mut #private::Locals<'_>) {
-                    <#inner::Needs as #visit>::visit(#a, #b)
-                }
+                const TOUR: #private::Tour<#v> = <#inner::Needs as #visit>::TOUR;
             }
 
             #[automatically_derived]
