@@ -34,7 +34,8 @@ pub fn unique_key(name: &impl ToTokens) -> u64 {
     let (site, mut hasher) = (syn::spanned::Spanned::span(name).unwrap(), DefaultHasher::new());
     let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME", "CARGO_BIN_NAME"]
         .map(|key| std::env::var(key).ok());
-    (package, site.file(), site.line(), site.column(), spelling(name)).hash(&mut hasher);
+    // The count of expansions tells namesakes in one crate apart. A line number would change with each edit above it.
+    (package, site.file(), spelling(name)).hash(&mut hasher);
     // Two crates may compile the same file. The compiler links no two that agree in these arguments.
     let names_crate = |pair: &&[String]| {
         pair[0] == "--crate-name" || pair[1].contains("metadata=") || pair[1].starts_with("--crate-name=")

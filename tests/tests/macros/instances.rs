@@ -122,3 +122,27 @@ fn systems_of_one_name_from_one_macro_are_two_systems() {
     declare!(first second);
     assert_eq!(runs!(first::step, second::step), 2);
 }
+
+#[test]
+fn systems_of_one_name_from_one_file_are_two_systems() {
+    mod inner {
+        #[ecs::system]
+        pub fn step(mut log: super::Log) {
+            log.push("step");
+        }
+    }
+    #[system]
+    fn step(mut log: Log) {
+        log.push("step");
+    }
+    use step as outer;
+    {
+        // Even its module is that of `outer`.
+        #[system]
+        fn step(mut log: Log) {
+            log.push("step");
+        }
+        assert_eq!(runs!(inner::step, outer), 2);
+        assert_eq!(runs!(step, outer, step), 2);
+    }
+}
