@@ -4,6 +4,7 @@ mod cfg;
 mod component;
 mod generics;
 mod lints;
+mod optimization;
 mod root;
 mod schedule;
 mod scope;

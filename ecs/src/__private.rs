@@ -8,7 +8,7 @@ pub use crate::component::{Field, FieldAt, Formed, Origin, Several, Single, Spli
 pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Writes};
 pub use crate::schedule::{Branch, InState, Pattern, Request, Side, StageKind, StagesOf, Test, Transition};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
-pub use crate::schedule::{check_transitions, explain};
+pub use crate::schedule::{check_transitions, explain, units};
 pub use crate::storage::{ColumnView, Span, SpanEntities};
 pub use crate::storage::{IndexListing, LayoutInfo};
 pub use crate::store::DisabledMark;

@@ -4,6 +4,8 @@ use super::companion::{Companion, Instance};
 use super::lifetimes::outliving;
 use super::outcome::{fallible, handle};
 use super::parse::{NAMING_LISTED, Param, Role, System};
+use super::units;
+use crate::optimization::{IS_UNOPTIMIZED, inline};
 use crate::scope::{Pins, Scope};
 use crate::util::{argument_of, at, is, last_segment, mentions, nest, referent, spelling, tuple, unique_key};
 use proc_macro2::{Ident, TokenStream};
@@ -14,7 +16,8 @@ use syn::{ItemFn, Type, WherePredicate, parse_quote, parse_quote_spanned};
 pub fn system(scope: &Scope, function: &mut ItemFn, system: &System) -> TokenStream {
     // The body must be inlined into each copy of its loop to be vectorized there.
     if system.exclusive().is_none() && !function.attrs.iter().any(|attribute| is(attribute.path(), "inline")) {
-        function.attrs.push(parse_quote!(#[inline(always)]));
+        let inline = inline();
+        function.attrs.push(parse_quote!(#inline));
     }
     take_items(scope, function, system);
     let (companion, key, mut pins) =
@@ -25,7 +28,7 @@ pub fn system(scope: &Scope, function: &mut ItemFn, system: &System) -> TokenStr
         items.extend(generator.describe(&generator.label(key), &companion.parameters, &mut pins));
     }
     items.extend(pins.items);
-    if system.exclusive().is_none() {
+    if system.exclusive().is_none() && !*IS_UNOPTIMIZED {
         items.extend(companion.loops(system.repeats()));
     }
     companion.define(&items)
@@ -207,13 +210,17 @@ impl Generator<'_> {
 
         let (d, f, t, p) = (tuple(&data.types), tuple(&filters), tuple(&target.types), tuple(&others.types));
         let (data_names, target_names, other_names) = (tuple(&data.names), tuple(&target.names), tuple(&others.names));
-        let fused = scope.name("__FUSED");
+        let (fused, loops) = (scope.name("__FUSED"), units::loops(scope, name));
+        let closure = |apart, parameters: TokenStream| units::body(scope, &apart, &quote!(|#parameters| #call));
+        let per_entity = || closure(quote!(each::<#d, #p, _>), quote!(#data_names, #other_names));
         let info = if let ([e], [edge_name]) = (&edge.types[..], &edge.names[..]) {
-            let body = quote!(#[inline(always)] |#edge_name, #data_names, #target_names, #other_names| #call);
-            quote!(#private::SystemInfo::edges::<Self, #world, #e, #d, #f, #t, #p, _>(#label, #body))
+            let body = closure(
+                quote!(edges::<#e, #d, #t, #p, _>),
+                quote!(#edge_name, #data_names, #target_names, #other_names),
+            );
+            quote!(#private::SystemInfo::edges::<#loops, #world, #e, #d, #f, #t, #p, _>(#label, #body))
         } else if let Some(grain) = &system.grain {
-            let body = quote!(#[inline(always)] |#data_names, #other_names| #call);
-            let core = scope.core_at(grain);
+            let (body, core) = (per_entity(), scope.core_at(grain));
             checks.extend(
                 quote_spanned!(at(grain)=> const _: () = #core::assert!((#grain) > 0, "`grain` must be 1 or more");),
             );
@@ -221,13 +228,15 @@ impl Generator<'_> {
             // The call of the user's function stays outside the `unsafe` block.
             quote!({
                 let #checked_body = #private::per_entity::<#d, #p, _>(#body);
-                unsafe { #private::SystemInfo::parallel::<Self, #world, #d, #f, #p, _, { #grain }>(#label, #fused, #checked_body) }
+                unsafe { #private::SystemInfo::parallel::<#loops, #world, #d, #f, #p, _, { #grain }>(#label, #fused, #checked_body) }
             })
         } else if system.repeats() {
-            quote!(#private::SystemInfo::each::<Self, #world, #d, #f, #p, _>(#label, #fused, #[inline(always)] |#data_names, #other_names| #call))
+            let body = per_entity();
+            quote!(#private::SystemInfo::each::<#loops, #world, #d, #f, #p, _>(#label, #fused, #body))
         } else {
             let outcome = quote_spanned!(at(&self.function.sig.output)=> _);
-            quote!(#private::SystemInfo::once::<Self, #world, #p, #outcome, _>(#label, #[inline(always)] |#other_names| #call))
+            let body = closure(quote!(once::<#p, _, _>), other_names);
+            quote!(#private::SystemInfo::once::<#loops, #world, #p, #outcome, _>(#label, #body))
         };
         implement(scope, instance, bounds, &quote!({ #checks #private::Shape::System(&#info) }), &needs)
     }

@@ -6,6 +6,7 @@ pub mod lifetimes;
 pub mod observer;
 mod outcome;
 mod parse;
+mod units;
 mod validate;
 
 use crate::lints;

@@ -4,6 +4,7 @@ use super::entries::{Included, visit};
 use super::lists::{DATA, List};
 use super::parse::{Declaration, Layout};
 use crate::lints::allowed_with_item;
+use crate::optimization::inline;
 use crate::scope::Scope;
 use crate::util::{at, is};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -191,6 +192,7 @@ impl Generator<'_> {
     fn traits(&self, clone: Option<Span>, observers: &TokenStream) -> TokenStream {
         let Self { scope, private, core, world, catalog, .. } = self;
         let (it, formatter) = (scope.variable("world"), scope.variable("formatter"));
+        let inline = inline();
         let clone = clone.map(|span| {
             quote_spanned! {span=>
                 impl #core::clone::Clone for #world {
@@ -204,9 +206,9 @@ impl Generator<'_> {
             unsafe impl #private::Declared for #world {
                 const CATALOG: &'static #private::Catalog = #catalog;
                 #observers
-                #[inline(always)]
+                #inline
                 fn __store(#it: &Self) -> &#private::Store<Self> { &#it.__store }
-                #[inline(always)]
+                #inline
                 fn __store_mut(#it: &mut Self) -> &mut #private::Store<Self> { &mut #it.__store }
             }
 

@@ -26,6 +26,7 @@ mod setup;
 mod shape;
 mod stages;
 mod states;
+pub mod units;
 
 pub use declared::{Context, Fused, InState, Node, Plans, Runs, Schedule, Scheduled, StagesOf, Transition};
 pub(crate) use executor::run;
