@@ -6,8 +6,8 @@
 #   check      `cargo check` of 50 systems over 20 components, and of 500 over 200
 #   clean      a clean debug build of a hello world, on ecs and on bevy_ecs with `std` only
 #   dispatch   a release build of 50 systems with the wide copy of each loop (`std`), and without
-#   edit       an incremental debug build of a game with 60 components after an edit: without saves, checksums and
-#              deltas, with them, and on bevy_ecs
+#   edit       an incremental debug build of a game with 60 components after each of three edits: without saves,
+#              checksums and deltas, with them, and on bevy_ecs
 #   wasm       what a component adds to a release build of that game for wasm32
 #   limit      that 4,096 systems in a schedule pass `cargo check`, and that 4,097 are refused
 #
@@ -53,8 +53,12 @@ measure() {
         $prepare
         { time "$@" 2> "$work/log"; } 2>&1 || { cat "$work/log" >&2; exit 1; }
     done > "$work/times"
-    wall=$(cut -d' ' -f1 "$work/times" | sort -n | head -1)
-    user=$(cut -d' ' -f2 "$work/times" | sort -n | head -1)
+    least_of "$work/times"
+}
+
+least_of() {
+    wall=$(cut -d' ' -f1 "$1" | sort -n | head -1)
+    user=$(cut -d' ' -f2 "$1" | sort -n | head -1)
 }
 
 touch_main() { touch src/main.rs; }
@@ -118,33 +122,43 @@ serde_json = '1'
 postcard = { version = '1', default-features = false, features = ['alloc'] }" < <("$sources/game.sh" "$1" "$3" "$4")
 }
 
-add_component() { "$sources/game.sh" "$variant" $((++components)) 30 > src/main.rs; }
-change_system() { sed -i.old -E "/fn s7\(/s/[0-9]+\.0;/$((++constant)).0;/" src/main.rs; }
+add_component() { "$sources/game.sh" "$variant" $((60 + round)) 30 > src/main.rs; }
+change_system() { sed -i.old -E "/fn s7\(/s/[0-9]+\.0;/$((100 + round)).0;/" src/main.rs; }
+add_line() { sed -i.old -E "/fn s9\(/s/a\.x \+= /a.x += $round.0;\\"$'\n'"&/" src/main.rs; }
 
 edit() {
     local -x CARGO_INCREMENTAL=1
-    local variant components constant=100 added=() changed=()
+    local variant
     for variant in plain all bevy; do
-        components=60
-        game $variant '"parallel", "serde"' $components 30
+        game $variant '"parallel", "serde"' 60 30
         cargo build --quiet
-        measure add_component cargo build --quiet
-        added+=("$wall" "$user")
-        measure change_system cargo build --quiet
-        changed+=("$wall" "$user")
-        [[ $("$CARGO_TARGET_DIR/debug/game-$variant") == 3 ]] || { echo "$variant gave a wrong answer" >&2; exit 1; }
     done
-    rebuilds "a new component" " (target: at most 1.5x)" "${added[@]}"
-    rebuilds "a changed system" "" "${changed[@]}"
+    rebuilds add_component "a new component" " (target: at most 1.5x)"
+    rebuilds change_system "a changed system" ""
+    rebuilds add_line "a longer system" ""
 }
 
-# rebuilds EDIT TARGET TIME..: the rows for the wall and user times of the three variants.
+# rebuilds EDIT TITLE TARGET: the rows for one edit. The variants take turns, so that a busy spell slows all of them.
 rebuilds() {
-    row "rebuild after $1, without saves" "$3" "$4" ""
-    row "  with saves, checksums and deltas" "$5" "$6" ""
-    row "  with those, on bevy_ecs" "$7" "$8" ""
-    row "  with / without$2" "$(ratio "$5" "$3")" "$(ratio "$6" "$4")" ""
-    row "  bevy_ecs / ecs" "$(ratio "$7" "$5")" "$(ratio "$8" "$6")" ""
+    local rounds=$runs runs=1 round variant least=()
+    rm -f "$work"/times-*
+    for ((round = 1; round <= rounds; round++)); do
+        for variant in plain all bevy; do
+            cd "$work/game-$variant"
+            measure "$1" cargo build --quiet
+            echo "$wall $user" >> "$work/times-$variant"
+            [[ $("$CARGO_TARGET_DIR/debug/game-$variant") == 3 ]] || { echo "$variant gave a wrong answer" >&2; exit 1; }
+        done
+    done
+    for variant in plain all bevy; do
+        least_of "$work/times-$variant"
+        least+=("$wall" "$user")
+    done
+    row "rebuild after $2, without saves" "${least[0]}" "${least[1]}" ""
+    row "  with saves, checksums and deltas" "${least[2]}" "${least[3]}" ""
+    row "  with those, on bevy_ecs" "${least[4]}" "${least[5]}" ""
+    row "  with / without$3" "$(ratio "${least[2]}" "${least[0]}")" "$(ratio "${least[3]}" "${least[1]}")" ""
+    row "  bevy_ecs / ecs" "$(ratio "${least[4]}" "${least[2]}")" "$(ratio "${least[5]}" "${least[3]}")" ""
 }
 
 wasm() (
