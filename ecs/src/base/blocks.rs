@@ -51,7 +51,7 @@ impl Blocks {
     }
 
     /// # Safety
-    /// `block` is within the table: [`Blocks::grow`] or [`Blocks::obtain`] covered it.
+    /// `block` is within the table: it has memory, or [`Blocks::grow`] covered it.
     #[inline(always)]
     pub(crate) unsafe fn start(&self, block: usize) -> *mut u8 {
         // SAFETY: the caller bounds `block`.

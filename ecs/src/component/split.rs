@@ -171,7 +171,8 @@ pub(crate) unsafe fn lend<T: Component, R>(home: *mut T, index: usize, look: imp
     unsafe { if const { T::__SPLIT.is_none() } { look(&*home) } else { look(&load(home, index)) } }
 }
 
-/// Room in which a loop builds a split value. One that may be written goes back when this is dropped, also by a panic.
+/// Room in which a loop builds a split value, or a blended loop carries any. One that may be written goes back when this
+/// is dropped, also by a panic.
 pub struct Staged<T: Component> {
     value: MaybeUninit<T>,
     /// Invariant: whoever set it may write the slot of that index until this is dropped.

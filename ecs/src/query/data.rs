@@ -63,7 +63,7 @@ pub unsafe trait QueryData {
     /// The words in which a loop gathers what `Mut` marks.
     #[doc(hidden)]
     type Marks: Default;
-    /// Room for the split values of one item, which go back when it is dropped.
+    /// Room for the split or carried values of one item, which go back when it is dropped.
     #[doc(hidden)]
     type Stage: Default;
 

@@ -40,7 +40,9 @@ impl Storage {
         }
         // SAFETY: the caller bounds the ids.
         let is_thin = |&id: &usize| unsafe { self.columns.get_unchecked(id) }.blocks.is_thin(block);
-        if (size >= LARGE || self.was_shrunk) && ids.iter().any(is_thin) {
+        let is_possible = size >= LARGE || self.was_shrunk;
+        debug_assert!(is_possible || !ids.iter().any(is_thin));
+        if is_possible && ids.iter().any(is_thin) {
             widen(self, ids, block);
         }
     }
