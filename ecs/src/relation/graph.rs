@@ -211,14 +211,20 @@ impl Graph {
     /// Touches all that linking or unlinking the edge at a position changes.
     #[inline(always)]
     fn touch(&mut self, at: usize) {
+        if self.written.blocks() != 0 || self.epochs.are_kept() {
+            self.touch_followed(at);
+        }
+    }
+
+    /// Out of line, so that a world which takes no snapshot and no delta keeps its short code.
+    #[cold]
+    #[inline(never)]
+    fn touch_followed(&mut self, at: usize) {
         self.mark(at);
-        if self.epochs.are_kept() {
-            core::hint::cold_path();
-            let Edge { source, target, links: [a, b], .. } = self.edges[at];
-            let entries = [at as u32, self.free.len() as u32, source.index(), target.index()];
-            for entry in entries.into_iter().chain([a.previous, a.next, b.previous, b.next]) {
-                self.epochs.touch(entry as usize / 64);
-            }
+        let Edge { source, target, links: [a, b], .. } = self.edges[at];
+        let entries = [at as u32, self.free.len() as u32, source.index(), target.index()];
+        for entry in entries.into_iter().chain([a.previous, a.next, b.previous, b.next]) {
+            self.epochs.touch(entry as usize / 64);
         }
     }
 

@@ -22,13 +22,13 @@ impl Storage {
         self.columns[id].blocks.obtain(block)
     }
 
-    /// Makes a block whole in those of the columns in which it is thin. None has values of more than `size` bytes.
+    /// Makes a block whole in those of the columns in which it is thin. `large` has a bit for the position of each
+    /// whose values are [`LARGE`].
     ///
     /// # Safety
     /// The ids are of this storage.
     #[inline(always)]
-    pub(crate) unsafe fn widen_thin(&mut self, ids: &[usize], size: usize, block: usize) {
-        #[cold]
+    pub(crate) unsafe fn widen_thin(&mut self, ids: &[usize], large: u64, block: usize) {
         #[inline(never)]
         fn widen(storage: &mut Storage, ids: &[usize], block: usize) {
             for &id in ids {
@@ -40,9 +40,15 @@ impl Storage {
         }
         // SAFETY: the caller bounds the ids.
         let is_thin = |&id: &usize| unsafe { self.columns.get_unchecked(id) }.blocks.is_thin(block);
-        let is_possible = size >= LARGE || self.was_shrunk;
-        debug_assert!(is_possible || !ids.iter().any(is_thin));
-        if is_possible && ids.iter().any(is_thin) {
+        let has_thin = if self.was_shrunk {
+            core::hint::cold_path();
+            ids.iter().any(is_thin)
+        } else {
+            ids.iter().enumerate().any(|(at, id)| large & bit(at) != 0 && is_thin(id))
+        };
+        debug_assert_eq!(has_thin, ids.iter().any(is_thin));
+        if has_thin {
+            core::hint::cold_path();
             widen(self, ids, block);
         }
     }

@@ -89,8 +89,7 @@ impl<W: Declared> Store<W> {
             state.entities.check(entity)?;
             let taken = info.ids().iter().fold(0, |taken, &id| taken | state.storage.view(id).present().word(block));
             let would_be_thin = |&id: &usize| state.storage.view(id).column().would_be_thin(index);
-            if !info.is_plain || taken & bit(index) != 0 || info.thin_size != 0 && info.ids().iter().any(would_be_thin)
-            {
+            if !info.is_plain || taken & bit(index) != 0 || info.may_be_thin && info.ids().iter().any(would_be_thin) {
                 self.insert(entity, bundle)?;
                 next = items.next();
                 continue;

@@ -55,8 +55,8 @@ impl<W: Declared> Store<W> {
         // SAFETY: the ids are of this world, and in the default layout. The block is whole once it is occupied, and
         // nothing from then on can panic before the one slot is filled.
         unsafe {
-            if const { BundleInfo::of::<W, B>().thin_size != 0 } {
-                storage.widen_thin(BundleInfo::of::<W, B>().ids(), BundleInfo::of::<W, B>().thin_size, block);
+            if const { BundleInfo::of::<W, B>().may_be_thin } {
+                storage.widen_thin(BundleInfo::of::<W, B>().ids(), const { BundleInfo::of::<W, B>().large }, block);
             }
             storage.occupy_all(BundleInfo::of::<W, B>().ids(), const { W::CATALOG.stride() }, block, slot.mask());
             Starts::of::<W, B>(|id| storage.block_in_use(id, block)).write(slot.position(), bundle);

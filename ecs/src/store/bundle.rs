@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::{Access, Catalog, Declared, Has, Kind, Observers, Use, Watcher};
+use crate::base::blocks::LARGE;
 use crate::base::message::{Message, repeat};
 use crate::base::tuples::for_tuples;
 use crate::component::{Component, Formed, Formless, Place, Several, Single};
@@ -139,8 +140,10 @@ pub(crate) struct BundleInfo {
     pub(crate) has_followers: bool,
     /// Whether the values can be written straight to blocks.
     pub(crate) is_plain: bool,
-    /// The size of its largest component whose blocks may be thin, or zero.
-    pub(crate) thin_size: usize,
+    /// Whether one of its columns may have thin blocks.
+    pub(crate) may_be_thin: bool,
+    /// A bit for the position of each component that is [`LARGE`].
+    pub(crate) large: u64,
 }
 
 impl BundleInfo {
@@ -154,7 +157,8 @@ impl BundleInfo {
         let mut uses = [Use::BLANK; MAX_BUNDLE];
         let len = members.flatten(&mut uses, 0);
         let is_plain = !members.has_optional_part();
-        let mut info = Self { ids: [0; MAX_BUNDLE], len, key: 0, has_followers: false, is_plain, thin_size: 0 };
+        let mut info =
+            Self { ids: [0; MAX_BUNDLE], len, key: 0, has_followers: false, is_plain, may_be_thin: false, large: 0 };
         repeat!(at in 0, len => {
             let component = &catalog.components[uses[at].id];
             repeat!(earlier in 0, at => {
@@ -167,9 +171,8 @@ impl BundleInfo {
             info.ids[at] = uses[at].id;
             let behaviour = &catalog.behaviours[uses[at].id];
             info.has_followers |= behaviour.has_followers() || Watcher::any(observers.additions, uses[at].id);
-            if component.may_be_thin() && component.value.size() > info.thin_size {
-                info.thin_size = component.value.size();
-            }
+            info.may_be_thin |= component.may_be_thin();
+            info.large |= ((component.value.size() >= LARGE) as u64) << at;
             info.is_plain &= matches!(component.place, Place::Blocks) && !info.has_followers;
         });
         info.key = Allocator::key(info.ids());
