@@ -14,8 +14,19 @@ const PAST_THE_LIMIT: &str = "raise that with `set_load_allowance`";
 #[derive(Component, Clone, Serialize, Deserialize)]
 struct Cargo(Option<[[u64; 32]; 8]>);
 
-world! { struct Port { components: [Cargo], include: [Units] } }
-world! { struct Dock { components: [Cargo], include: [Units], groups: [(Body, Speed)], sectors: [(Health, Label)] } }
+/// No entity has one, so in a `Dock` each `Cargo` stays outside its group, in a block that cannot be thin.
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Crane;
+
+world! { struct Port { components: [Cargo, Crane], include: [Units] } }
+world! {
+    struct Dock {
+        components: [Cargo, Crane],
+        include: [Units],
+        groups: [(Body, Speed), (Cargo, Crane)],
+        sectors: [(Health, Label)],
+    }
+}
 
 /// A delta of format 1 that reaches `blocks` further, with these sections.
 fn forged(number: u64, blocks: usize, spawned: &[String], mut sections: Value) -> Delta<Dock> {
