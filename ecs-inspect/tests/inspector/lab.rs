@@ -123,6 +123,8 @@ pub fn lab() -> (Lab, Vec<Entity>) {
     let mut all = lab.spawn_batch(["Ada", "Bob", "Cy"].into_iter().zip(1..).map(person));
     all.push(lab.spawn(Name(MARKUP.into())));
     all.extend(lab.spawn_batch((0..1024).map(|y| Position { x: 0.0, y: y as f32 })));
+    // Reserved blocks are not thin, so the memory report has something to hint at.
+    lab.reserve::<Cargo>(all.len());
     all[4..].iter().step_by(64).for_each(|&it| lab.insert(it, Cargo::default()).unwrap());
     lab.relate(all[1], all[0], ChildOf).unwrap();
     lab.relate(all[2], all[1], ChildOf).unwrap();
