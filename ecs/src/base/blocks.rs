@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::bits::{Bits, ones, room_for};
-use super::buffer::Buffer;
+use super::buffer::{Buffer, copy_value};
 use super::shelves::Shelves;
 use alloc::vec::Vec;
 use core::alloc::Layout;
@@ -178,8 +178,7 @@ impl Blocks {
     unsafe fn copy_slots(&self, from: *const u8, to: *mut u8, slots: u64) {
         let size = self.value.size();
         // SAFETY: the caller vouches for each slot.
-        ones(slots)
-            .for_each(|slot| unsafe { to.add(slot * size).copy_from_nonoverlapping(from.add(slot * size), size) });
+        ones(slots).for_each(|slot| unsafe { copy_value(from.add(slot * size), to.add(slot * size), size) });
     }
 
     /// Makes a block whole that is not.

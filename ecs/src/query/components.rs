@@ -14,8 +14,10 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::slice_from_raw_parts_mut;
 
-/// The size of the largest values whose block a blended loop copies to the stack.
-const MOST_CARRIED: usize = 64;
+/// Whether a blended loop copies a block of `T` to the stack.
+const fn is_carried<T>(is_written: bool) -> bool {
+    is_written && size_of::<T>() <= 64
+}
 
 /// Whether the values of a span lie side by side from `start` on.
 #[inline(always)]
@@ -181,7 +183,7 @@ macro_rules! reference {
 
             #[inline(always)]
             unsafe fn copied<'w>(at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
-                if const { ($eager || $lazy) && size_of::<T>() <= MOST_CARRIED } {
+                if const { is_carried::<T>($eager || $lazy) } {
                     // SAFETY: the cursor is the start of a block, of which nothing else uses any slot.
                     let mut copy = unsafe { at.cursor.cast::<MaybeUninit<[T; 64]>>().read() };
                     // If the optimizer saw that an unchanged slot gets its own bytes, it would mask the store again.
@@ -194,7 +196,7 @@ macro_rules! reference {
 
             #[inline(always)]
             unsafe fn carry<'w>(at: At<'w, Self>, copy: *mut T, bit: usize, stage: &mut Staged<T>) {
-                if const { ($eager || $lazy) && size_of::<T>() <= MOST_CARRIED } {
+                if const { is_carried::<T>($eager || $lazy) } {
                     // SAFETY: `copied` made the copy under the same condition, and the caller has the whole block.
                     unsafe { stage.carry(copy.add(bit), at.cursor.add(bit), bit) }
                 }

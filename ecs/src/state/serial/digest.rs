@@ -87,10 +87,15 @@ pub(super) struct Writer<'a> {
     follows_references: bool,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    #[inline(always)]
+    fn new(bytes: &'a mut [u8], record: Option<&'a dyn Value>) -> Self {
+        Self { bytes, len: 0, told: None, record, follows_references: false }
+    }
+
     /// Writes a value to the start of `bytes`, and returns how many that took.
     pub(super) fn write_noting(bytes: &mut [u8], value: &dyn Value, shape: &mut Shape) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0, told: None, record: Some(value), follows_references: false };
+        let mut writer = Writer::new(bytes, Some(value));
         value.write(&mut Out::Digest(&mut writer))?;
         shape.note(&writer, 0);
         Ok(writer.len)
@@ -103,7 +108,7 @@ impl Writer<'_> {
         values: &[T; N],
         shape: &mut Shape,
     ) -> Result<usize, Stop> {
-        let mut writer = Writer { bytes, len: 0, told: None, record: None, follows_references: false };
+        let mut writer = Writer::new(bytes, None);
         for value in values {
             let start = writer.len;
             writer.value(value)?;
@@ -121,7 +126,7 @@ impl Writer<'_> {
         shape: &mut Shape,
         write: impl Fn(V, &mut Out<'_, '_>) -> Written,
     ) -> bool {
-        let mut writer = Writer { bytes, len: 0, told: None, record: None, follows_references: false };
+        let mut writer = Writer::new(bytes, None);
         for value in values {
             let end = writer.len + size;
             if write(value, &mut Out::Digest(&mut writer)).is_err() || writer.len != end {
@@ -169,7 +174,7 @@ impl Scratch {
     /// [`Scratch::encode`] in code of the type's own, for a value that has no holes.
     pub(super) fn encode_typed<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<&[u8], String> {
         loop {
-            let mut writer = Writer { bytes: &mut self.0, len: 0, told: None, record: None, follows_references: false };
+            let mut writer = Writer::new(&mut self.0, None);
             match writer.value(value).map(|()| writer.len) {
                 Ok(len) => return Ok(&self.0[..len]),
                 Err(stop) => self.grow_or_refuse(stop)?,

@@ -122,14 +122,11 @@ pub(super) trait CopyComponent: Sync {
     fn add(&self, values: &mut ValueList, entity: Entity, origin: Origin<'_>);
     /// Adds values of column `id` in a typed loop. A build with debug assertions has none, as it is much code.
     fn add_all(&self, values: &mut ValueList, entries: &[(Entity, Hole)], world: &WorldState, id: usize);
+    /// Continues a chain with the added and the changed values, in a typed loop like that of `add_all`.
+    fn chain_values(&self, copies: &Copies, chain: &mut Chain);
     fn write(&self, values: &ValueList, hole: Hole, out: &mut Out<'_, '_>) -> Result<(), Stop>;
     fn upsert(&self, values: &ValueList, world: &mut WorldState, id: usize);
     fn codec(&self) -> Codec;
-
-    /// Continues a chain with the added and the changed values, in a typed loop like that of `add_all`.
-    fn chain_values(&self, _: &Copies, _: &mut Chain) {
-        unreachable!("a build with debug assertions chains values one by one")
-    }
 }
 
 impl<T: Component + Clone + Serialize + DeserializeOwned> CopyComponent for Of<T> {
