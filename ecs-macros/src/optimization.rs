@@ -10,7 +10,10 @@ use std::sync::LazyLock;
 pub static IS_UNOPTIMIZED: LazyLock<bool> = LazyLock::new(|| is_unoptimized(&COMPILER_ARGUMENTS));
 
 fn is_unoptimized(arguments: &[String]) -> bool {
-    let optimizes = |it: &String| it == "-O" || it.replace('_', "-").contains("opt-level=") && !it.ends_with("=0");
+    // A file of arguments may hold anything.
+    let optimizes = |it: &String| {
+        it == "-O" || it.starts_with('@') || it.replace('_', "-").contains("opt-level=") && !it.ends_with("=0")
+    };
     arguments.iter().any(|it| it.starts_with("--crate-name")) && !arguments.iter().any(optimizes)
 }
 
@@ -30,6 +33,7 @@ mod tests {
             ("rustc --crate-name game -C opt-level=1 -C debug-assertions=on", false),
             ("rustc --crate-name game -Copt-level=0 --codegen=opt_level=z", false),
             ("rustc --crate-name game -O", false),
+            ("rustc --crate-name game @flags", false),
             ("another-program", false),
         ] {
             let arguments: Vec<_> = line.split(' ').map(str::to_owned).collect();

@@ -2,10 +2,9 @@
 
 #![forbid(unsafe_code)]
 
-pub use crate::base::width::InstructionSet;
-pub use crate::base::width::{Loops, compiled_for};
+pub use crate::base::width::{Copies, InstructionSet, compiled_for};
 pub use crate::component::{Field, FieldAt, Formed, Origin, Several, Single, Split, Tracking};
-pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Writes};
+pub use crate::query::{At, Composed, DataIn, Fetch, Fills, HasData, HasFilter, Pick, Shapes, Writes};
 pub use crate::schedule::{Branch, InState, Pattern, Request, Side, StageKind, StagesOf, Test, Transition};
 pub use crate::schedule::{Fused, Node, Plan, Planned, Plans, Schedule, Scheduled, Shape, Size, Stage, plan};
 pub use crate::schedule::{check_transitions, explain, units};

@@ -74,20 +74,18 @@ impl<'f> Companion<'f> {
         self.function.sig.generics.const_params().find(|param| param.ident == *name)
     }
 
-    /// The functions that the system runs in, whose symbols have its name.
+    /// The functions that the system runs in, whose symbols have its name. With `inline`, each would be compiled again
+    /// in every codegen unit that mentions a plan of the system.
     pub fn loops(&self, repeats: bool) -> TokenStream {
         let (private, name, (names, declared)) = (&self.scope.private, &self.function.sig.ident, self.own_parameters());
         let (core, types) = (&self.scope.core, ["__A", "__B", "__C", "__R"].map(|it| self.scope.name(it)));
         let ([a, b, c, code], [ta, tb, tc, result]) =
             (["a", "b", "c", "code"].map(|it| self.scope.variable(it)), &types);
-        let sets = [
-            (quote!(baseline), quote!(inline(never))),
-            (quote!(wide), quote!(inline)),
-            (quote!(masked), quote!(inline)),
-        ];
-        let functions = sets.iter().take(2 + usize::from(repeats)).map(|(set, inline)| {
+        let unit = super::units::unit(self.scope, name);
+        let sets = [quote!(baseline), quote!(wide), quote!(masked)];
+        let functions = sets.iter().take(2 + usize::from(repeats)).map(|set| {
             quote!(#private::compiled_for! { #set
-                #[#inline]
+                #[inline(never)]
                 unsafe fn #set<#(#types),*>(#a: #ta, #b: #tb, #c: #tc, #code: impl #core::ops::FnOnce(#ta, #tb, #tc) -> #result) -> #result {
                     #code(#a, #b, #c)
                 }
@@ -95,7 +93,7 @@ impl<'f> Companion<'f> {
         });
         quote! {
             #[automatically_derived]
-            unsafe impl<#(#declared),*> #private::Loops for #name<#(#names),*> {
+            unsafe impl<#(#declared),*> #private::Copies<#name<#(#names),*>> for #unit {
                 #(#functions)*
             }
         }

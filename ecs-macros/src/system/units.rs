@@ -1,4 +1,4 @@
-//! Where the loops of a system are compiled. `ecs::__private::units` says why an unoptimized build differs.
+//! Where the loops of a system are compiled. `ecs::__private::units` says why.
 
 use crate::optimization::IS_UNOPTIMIZED;
 use crate::scope::Scope;
@@ -13,14 +13,17 @@ const UNITS: u64 = 16;
 const UNITS_OF_FILE: u64 = 4;
 
 /// The type in whose functions the loops of the system with this name run.
-pub fn loops(Scope { private, .. }: &Scope, name: &Ident) -> TokenStream {
-    if !*IS_UNOPTIMIZED {
-        return quote!(Self);
-    }
+pub fn unit(Scope { private, .. }: &Scope, name: &Ident) -> TokenStream {
     let [of_file, of_name] = [name.span().unwrap().file(), name.to_string()]
         .map(|text| BuildHasherDefault::<DefaultHasher>::default().hash_one(text));
     let module = format_ident!("u{}", (of_file % UNITS + of_name % UNITS_OF_FILE) % UNITS);
-    quote!((#private::units::#module::Unit,))
+    quote!(#private::units::#module::Unit)
+}
+
+/// The `Loops` of that system, within an `impl` for it.
+pub fn loops(scope: &Scope, name: &Ident) -> TokenStream {
+    let unit = unit(scope, name);
+    if *IS_UNOPTIMIZED { quote!((#unit,)) } else { quote!((#unit, Self)) }
 }
 
 /// The closure that a loop calls. `apart` is the function of `units` for its kind of system.

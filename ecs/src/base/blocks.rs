@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::bits::{Bits, ones, room_for};
-use super::buffer::{Buffer, copy_value};
+use super::buffer::{Buffer, HAS_HUGE_PAGES, HUGE_PAGE, copy_value};
 use super::shelves::Shelves;
 use alloc::vec::Vec;
 use core::alloc::Layout;
@@ -11,7 +11,7 @@ use core::ops::Range;
 use core::ptr::null_mut;
 
 /// Blocks are cut from slabs, so that neighbours are adjacent. Each slab doubles the room until it has
-/// this size, and adds an eighth once that is more.
+/// this size, and adds an eighth once that is more. From the size of two huge pages on, it is one at least.
 const MAX_SLAB_BYTES: usize = 256 * 1024;
 
 /// Blocks of values up to this size are never thin. A masked loop relies on that.
@@ -44,6 +44,33 @@ unsafe impl Send for Blocks {}
 // SAFETY: as above; `&self` methods only hand out addresses.
 unsafe impl Sync for Blocks {}
 
+/// The same four cache lines in each block of a table.
+#[derive(Clone, Copy)]
+pub(crate) struct Stripe<'w> {
+    blocks: &'w Blocks,
+    offset: usize,
+}
+
+impl PartialEq for Stripe<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        core::ptr::eq(self.blocks, other.blocks) && self.offset == other.offset
+    }
+}
+
+impl Stripe<'_> {
+    /// Asks the processor to fetch it into the second cache.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, _block: usize) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(start) = self.blocks.table.get(_block).filter(|start| !start.is_null()) {
+            use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            let start = start.wrapping_add(self.offset);
+            // SAFETY: every x86-64 has the instruction, which accesses no memory.
+            (0..4).for_each(|line| unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(line * 64).cast()) });
+        }
+    }
+}
+
 impl Blocks {
     pub(crate) fn new(value: Layout, may_be_thin: bool) -> Self {
         let (table, spare, slabs, shelves) = Default::default();
@@ -71,17 +98,19 @@ impl Blocks {
         }
     }
 
-    /// Asks the processor to fetch a block of small values. Of large ones, a loop may well use little.
+    /// The stripes that are worth fetching for a loop with so many matches in a block: all or none. Of large values, a
+    /// loop may well use little.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, _block: usize) {
-        #[cfg(target_arch = "x86_64")]
-        if let (Some(start), lines @ ..=16) =
-            (self.table.get(_block).filter(|start| !start.is_null()), self.value.size())
-        {
-            use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            // SAFETY: every x86-64 has the instruction, which accesses no memory.
-            (0..lines).for_each(|line| unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(line * 64).cast()) });
-        }
+    pub(crate) fn stripes(&self, matches: usize) -> impl Iterator<Item = Stripe<'_>> {
+        let lines = self.value.size();
+        let lines = if lines <= 16 && lines <= 2 * matches { lines } else { 0 };
+        (0..lines).step_by(4).map(|line| Stripe { blocks: self, offset: line * 64 })
+    }
+
+    /// Asks the processor to fetch a block of small values.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, block: usize) {
+        self.stripes(64).for_each(|stripe| stripe.prefetch(block));
     }
 
     /// Whether these blocks have memory, each right after that of the one before.
@@ -210,7 +239,9 @@ impl Blocks {
         self.cover(block);
         if self.spare.is_empty() {
             let most = MAX_SLAB_BYTES / (self.value.size().max(16) * 64);
-            self.add_slab(self.capacity.min(most).max(self.capacity / 8).max(1));
+            let huge = HUGE_PAGE.div_ceil(self.value.size().max(1) * 64);
+            let least = if HAS_HUGE_PAGES && self.value.size() > 0 && self.capacity >= 2 * huge { huge } else { 1 };
+            self.add_slab(self.capacity.min(most).max(self.capacity / 8).max(least));
         }
     }
 

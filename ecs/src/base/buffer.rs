@@ -7,7 +7,7 @@ use core::alloc::Layout;
 
 const CACHE_LINE: usize = 64;
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
-const HAS_HUGE_PAGES: bool = cfg!(all(target_os = "linux", feature = "std", not(miri)));
+pub(super) const HAS_HUGE_PAGES: bool = cfg!(all(target_os = "linux", feature = "std", not(miri)));
 
 /// Asks Linux for huge pages, which spare a large column most misses of the address cache. Many
 /// systems give them on request only. It is a hint, so a refusal is no error.

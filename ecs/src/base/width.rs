@@ -14,7 +14,7 @@ pub enum VectorWidth {
 
 /// A choice of instruction set. It is only ever more than the baseline where the processor has the features.
 #[derive(Clone, Copy)]
-pub(crate) struct Width {
+pub struct Width {
     is_wide: bool,
     has_masks: bool,
 }
@@ -74,6 +74,8 @@ pub(crate) const HAS_WIDE_CODE: bool = cfg!(all(target_arch = "x86_64", feature 
 pub unsafe trait InstructionSet: Copy {
     /// Whether it has the features of `Wide`.
     const WIDE: bool = true;
+    /// Whether it is used so seldom that its loops are made short and not fast.
+    const IS_RARE: bool = false;
     /// Whether it runs partly filled blocks as a whole.
     const MASKS: bool = false;
     /// Whether it does so without masked stores.
@@ -103,13 +105,13 @@ pub unsafe trait InstructionSet: Copy {
     }
 }
 
-/// What the program was compiled for.
+/// What the program was compiled for. It `IS_RARE` beside a wide copy.
 #[derive(Clone, Copy)]
-pub(crate) struct Baseline;
+pub struct Baseline<const IS_RARE: bool = false>;
 
 /// AVX2 and its companions.
 #[derive(Clone, Copy)]
-pub(crate) struct Wide(());
+pub struct Wide(());
 
 /// AVX-512, whose loads and stores can leave lanes out.
 #[derive(Clone, Copy)]
@@ -131,13 +133,14 @@ pub(crate) enum Masks {
 }
 
 // SAFETY: it is not wide.
-unsafe impl InstructionSet for Baseline {
+unsafe impl<const IS_RARE: bool> InstructionSet for Baseline<IS_RARE> {
     const WIDE: bool = false;
+    const IS_RARE: bool = IS_RARE;
 
     #[inline(always)]
     fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
         // SAFETY: it needs no feature.
-        unsafe { N::baseline(a, b, c, code) }
+        unsafe { N::Unit::baseline(a, b, c, code) }
     }
 
     #[inline(always)]
@@ -151,7 +154,7 @@ unsafe impl InstructionSet for Wide {
     #[inline(always)]
     fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
         // SAFETY: `self` proves the features.
-        unsafe { N::wide(a, b, c, code) }
+        unsafe { N::Unit::wide(a, b, c, code) }
     }
 }
 
@@ -167,7 +170,7 @@ unsafe impl InstructionSet for Masked {
     #[inline(always)]
     fn run<N: Loops, A, B, C, R>(self, a: A, b: B, c: C, code: impl FnOnce(A, B, C) -> R) -> R {
         // SAFETY: `self` proves the features.
-        unsafe { N::masked(a, b, c, code) }
+        unsafe { N::Unit::masked(a, b, c, code) }
     }
 }
 
@@ -233,19 +236,61 @@ macro_rules! unnamed {
     })*};
 }
 
-/// The functions in which the copies of a loop run. Each system defines its own, so that a profile shows its name.
+/// The functions in which the copies of a loop run. The compiler puts them in the codegen unit of the implementing
+/// type's module. Each system `S` defines its own, so that a profile shows its name.
 ///
 /// # Safety
 /// Each function only calls its last argument with the others.
-pub unsafe trait Loops {
+pub unsafe trait Copies<S> {
     unnamed!(#[inline(never)] baseline #[inline] wide #[inline] masked);
 }
 
-/// The loops that belong to no system.
-pub(crate) struct Unnamed;
+/// Where the copies of a loop are, and whether there is a wide one.
+pub trait Loops {
+    /// The type that has the functions.
+    type Unit: Copies<Self::System>;
+    /// The system that they are named for.
+    type System;
+    /// The set of the wide copy. Without one it is the baseline, so that the compiler has nothing more to check.
+    type Wide: InstructionSet;
+
+    /// That set, if its copy is to run.
+    fn wide(width: Width) -> Option<Self::Wide>;
+}
+
+/// The loops of system `S`.
+impl<U: Copies<S>, S> Loops for (U, S) {
+    type Unit = U;
+    type System = S;
+    type Wide = Wide;
+
+    #[inline(always)]
+    fn wide(width: Width) -> Option<Wide> {
+        width.wide()
+    }
+}
+
+/// Those of any system in an unoptimized build, where a wide copy would be no faster.
+impl<U> Loops for (U,) {
+    type Unit = U;
+    type System = ();
+    type Wide = Baseline<HAS_WIDE_CODE>;
+
+    #[inline(always)]
+    fn wide(_: Width) -> Option<Self::Wide> {
+        None
+    }
+}
 
 // SAFETY: it keeps the functions of the trait.
-unsafe impl Loops for Unnamed {}
+unsafe impl<U> Copies<()> for U {}
+
+pub(crate) const fn has_wide_copy<N: Loops>() -> bool {
+    HAS_WIDE_CODE && N::Wide::WIDE
+}
+
+/// The loops that belong to no system.
+pub(crate) type Unnamed = (Wide, ());
 
 /// Evaluates `$code` in one of two copies, in which `$set` is the [`InstructionSet`]. `$name` implements [`Loops`].
 macro_rules! dispatch {
@@ -253,8 +298,8 @@ macro_rules! dispatch {
         $crate::base::width::dispatch!($crate::base::width::Unnamed, $width, $set, [(), (), ()], |(), (), ()| $code)
     };
     ($name:ty, $width:expr, $set:pat_param, [$a:expr, $b:expr, $c:expr], |$pa:pat_param, $pb:pat_param, $pc:pat_param| $code:expr) => {
-        if $crate::base::width::HAS_WIDE_CODE
-            && let Some(wide) = $width.wide()
+        if const { $crate::base::width::has_wide_copy::<$name>() }
+            && let Some(wide) = <$name as $crate::base::width::Loops>::wide($width)
         {
             $crate::base::width::InstructionSet::run::<$name, _, _, _, _>(
                 wide,
@@ -271,14 +316,15 @@ macro_rules! dispatch {
             if $crate::base::width::HAS_WIDE_CODE {
                 core::hint::cold_path();
             }
+            let baseline = $crate::base::width::Baseline::<{ $crate::base::width::HAS_WIDE_CODE }>;
             $crate::base::width::InstructionSet::run::<$name, _, _, _, _>(
-                $crate::base::width::Baseline,
+                baseline,
                 $a,
                 $b,
                 $c,
                 #[inline(always)]
                 move |$pa, $pb, $pc| {
-                    let $set = $crate::base::width::Baseline;
+                    let $set = baseline;
                     $code
                 },
             )

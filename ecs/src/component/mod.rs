@@ -16,7 +16,8 @@ pub use info::{ComponentInfo, Place};
 #[cfg(feature = "serde")]
 pub(crate) use list::ValueList;
 pub use origin::Origin;
-pub use split::{Split, Staged};
+pub(crate) use split::Staging;
+pub use split::{Split, Stage, Staged};
 pub(crate) use split::{lend, load, refuse_split, split_name, store};
 pub use tracked::{Field, FieldAt, Indexable, Stamped, Tracked, Versioned};
 pub(crate) use value::{OwnedValue, ValueRef, ValueType};

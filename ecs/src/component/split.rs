@@ -9,6 +9,7 @@
 use super::Component;
 use crate::base::message::{Message, repeat};
 use crate::base::only_if;
+use crate::base::tuples::for_tuples;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::copy_nonoverlapping;
@@ -171,27 +172,61 @@ pub(crate) unsafe fn lend<T: Component, R>(home: *mut T, index: usize, look: imp
     unsafe { if const { T::__SPLIT.is_none() } { look(&*home) } else { look(&load(home, index)) } }
 }
 
-/// Room in which a loop builds a split value, or a blended loop carries any. One that may be written goes back when this
-/// is dropped, also by a panic.
-pub struct Staged<T: Component> {
+/// Room for the values of one item that are not used in place.
+pub trait Stage: Default {
+    /// Stores those that may have been written. Only a loop that `BLENDS` has carried any.
+    #[inline(always)]
+    fn put_back<const BLENDS: bool>(&self) {}
+}
+
+impl Stage for () {}
+
+macro_rules! tuple_stage {
+    ($($T:ident $n:tt)*) => {
+        impl<$($T: Stage),*> Stage for ($($T,)*) {
+            #[inline(always)]
+            fn put_back<const BLENDS: bool>(&self) {
+                $(self.$n.put_back::<BLENDS>();)*
+            }
+        }
+    };
+}
+for_tuples!(tuple_stage);
+
+/// A stage whose values go back when this is dropped, also by a panic.
+///
+/// On the way of a panic the optimizer inlines only the shortest code. A call there would keep all values in memory,
+/// and have the loop load those that it does not use. So what cannot be written is left out by constants.
+#[derive(Default)]
+pub(crate) struct Staging<S: Stage, const BLENDS: bool>(pub(crate) S);
+
+impl<S: Stage, const BLENDS: bool> Drop for Staging<S, BLENDS> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.put_back::<BLENDS>();
+    }
+}
+
+/// Room in which a loop builds a split value, or a blended loop carries any. It is used within a [`Staging`].
+pub struct Staged<T: Component, const WRITES: bool> {
     value: MaybeUninit<T>,
-    /// Invariant: whoever set it may write the slot of that index until this is dropped.
+    /// Invariant: whoever set it may write the slot of that index until this is put back.
     home: Option<(*mut T, usize)>,
 }
 
-impl<T: Component> Default for Staged<T> {
+impl<T: Component, const WRITES: bool> Default for Staged<T, WRITES> {
     #[inline(always)]
     fn default() -> Self {
         Self { value: MaybeUninit::uninit(), home: None }
     }
 }
 
-impl<T: Component> Staged<T> {
+impl<T: Component, const WRITES: bool> Staged<T, WRITES> {
     /// Takes the bytes of a slot from a copy of its block. They go to the block itself, whether or not they are a value.
     ///
     /// # Safety
     /// `copy` and `home` are the addresses for the index in the two, and the caller may write the slot until this is
-    /// dropped.
+    /// put back.
     #[inline(always)]
     pub(crate) unsafe fn carry(&mut self, copy: *mut T, home: *mut T, index: usize) {
         // SAFETY: the copy is laid out as the block is.
@@ -206,14 +241,14 @@ impl<T: Component> Staged<T> {
     }
 
     /// # Safety
-    /// As for [`load`], of a value in a block. This carries that value, or it is new and the type is split. If the
-    /// value `goes_back`, the caller may write it until this is dropped.
+    /// As for [`load`], of a value in a block. This carries that value, or it is new and the type is split. If it
+    /// `WRITES`, the caller may write the value until this is put back.
     #[inline(always)]
-    pub(crate) unsafe fn fill(&mut self, home: *mut T, index: usize, goes_back: bool) -> &mut T {
+    pub(crate) unsafe fn fill(&mut self, home: *mut T, index: usize) -> &mut T {
         // SAFETY: the value is live. It is `Copy`, or it goes back before anything else uses the slot.
         unsafe {
             if !self.is_carried() {
-                self.home = goes_back.then_some((home, index));
+                self.home = WRITES.then_some((home, index));
                 self.value = gather(home, index);
             }
             self.value.assume_init_mut()
@@ -221,10 +256,12 @@ impl<T: Component> Staged<T> {
     }
 }
 
-impl<T: Component> Drop for Staged<T> {
+impl<T: Component, const WRITES: bool> Stage for Staged<T, WRITES> {
     #[inline(always)]
-    fn drop(&mut self) {
-        if let Some((home, index)) = self.home {
+    fn put_back<const BLENDS: bool>(&self) {
+        if const { WRITES && (BLENDS || T::__SPLIT.is_some()) }
+            && let Some((home, index)) = self.home
+        {
             // SAFETY: the invariant allows the write, and `value` came from that slot.
             unsafe { scatter(home, index, &self.value) }
         }

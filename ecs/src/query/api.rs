@@ -46,7 +46,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     #[inline]
     pub fn for_each(&mut self, body: impl FnMut(D::Item<'_>)) {
         let (width, work) = (self.matches().scope.state.settings.width, self.reborrow().into_loop());
-        dispatch!(width, set => work.run::<Anywhere>(set, body));
+        dispatch!(width, set => work.run::<Anywhere, _, _>(set, body));
     }
 
     /// The read-only item of an entity, if it is alive and matches.

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{At, QueryData, ReadOnlyData};
+use super::{At, QueryData, ReadOnlyData, Shapes};
 use crate::base::bits::{bit as bit_of, run_mask};
 use crate::base::blocks::SMALL;
 use crate::base::width::InstructionSet;
@@ -101,11 +101,11 @@ macro_rules! reference {
             type Cursor<'w> = *mut T;
             type Lane<'w> = &'w $($mut)? [T];
             type Marks = $marks;
-            type Stage = Staged<T>;
+            type Stage = Staged<T, { $eager || $lazy }>;
             const EAGER: bool = $eager;
             const LAZY: bool = $lazy;
             const WRITES_HISTORY: bool = ($eager || $lazy) && T::TRACKING.has_history();
-            const STRIDED: bool = size_of::<T>() > 0 && !size_of::<T>().is_power_of_two();
+            const SHAPES: Shapes = Shapes::of::<T>($eager || $lazy);
             const SPLIT: Option<&'static str> = split_name::<T>();
             const BY_FIELD: bool = is_by_field::<T>();
 
@@ -159,11 +159,11 @@ macro_rules! reference {
             }
 
             #[inline(always)]
-            unsafe fn staged<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a $marks, stage: &'a mut Staged<T>) -> $item {
+            unsafe fn staged<'a, 'w: 'a>(at: At<'w, Self>, bit: usize, marks: &'a $marks, stage: &'a mut Self::Stage) -> $item {
                 // SAFETY: the span has `bit`, and the caller has the right to the value. One that is staged is in its block.
                 unsafe {
                     if const { T::__SPLIT.is_some() } || stage.is_carried() {
-                        $wrap(stage.fill(at.cursor.add(bit), bit, $eager || $lazy), marks.word(), bit_of(bit))
+                        $wrap(stage.fill(at.cursor.add(bit), bit), marks.word(), bit_of(bit))
                     } else {
                         Self::gathered(at, bit, marks)
                     }
@@ -195,7 +195,7 @@ macro_rules! reference {
             }
 
             #[inline(always)]
-            unsafe fn carry<'w>(at: At<'w, Self>, copy: *mut T, bit: usize, stage: &mut Staged<T>) {
+            unsafe fn carry<'w>(at: At<'w, Self>, copy: *mut T, bit: usize, stage: &mut Self::Stage) {
                 if const { is_carried::<T>($eager || $lazy) } {
                     // SAFETY: `copied` made the copy under the same condition, and the caller has the whole block.
                     unsafe { stage.carry(copy.add(bit), at.cursor.add(bit), bit) }
@@ -263,7 +263,7 @@ unsafe impl<T: Component + Copy> QueryData for Copied<T> {
     type Lane<'w> = ();
     type Marks = ();
     type Stage = ();
-    const STRIDED: bool = T::__SPLIT.is_none() && <&T>::STRIDED;
+    const SHAPES: Shapes = if T::__SPLIT.is_none() { <&T>::SHAPES } else { Shapes::NONE };
     const BY_FIELD: bool = is_by_field::<T>();
 
     #[inline(always)]

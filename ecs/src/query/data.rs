@@ -2,19 +2,20 @@
 
 #![allow(unsafe_code)]
 
-use super::{Composed, Matcher};
+use super::{Composed, Matcher, Shapes};
 use crate::base::tuples::for_tuples;
 use crate::base::width::{InstructionSet, compiled_for, nested};
+use crate::component::Stage;
 use crate::entity::Entity;
 use crate::storage::{ColumnView, Span};
 
 /// Evaluates `$body` for each offset below `$len`, a multiple of 8.
 ///
-/// Vectorizing a loop over strided values takes shuffles. Four of them are whole vectors, so the
-/// optimizer is given an inner loop of four, which it unrolls even for a fairly long body.
+/// Four strided values are whole vectors, so the optimizer is given an inner loop of four, which it unrolls even for a
+/// fairly long body.
 macro_rules! offsets {
-    ($offset:ident in $len:ident, $strided:expr => $body:expr) => {{
-        let inner = if $strided { 4 } else { $len };
+    ($offset:ident in $len:ident, $shapes:expr => $body:expr) => {{
+        let inner = if const { $shapes.is_strided() } { 4 } else { $len };
         let mut start = 0;
         while start < $len {
             let mut within = 0;
@@ -63,9 +64,9 @@ pub unsafe trait QueryData {
     /// The words in which a loop gathers what `Mut` marks.
     #[doc(hidden)]
     type Marks: Default;
-    /// Room for the split or carried values of one item, which go back when it is dropped.
+    /// Room for the split or carried values of one item. A `Staging` puts them back.
     #[doc(hidden)]
-    type Stage: Default;
+    type Stage: Stage;
 
     /// Whether there is a `&mut T`.
     #[doc(hidden)]
@@ -76,9 +77,9 @@ pub unsafe trait QueryData {
     /// Whether it writes a component that keeps versions or stamps.
     #[doc(hidden)]
     const WRITES_HISTORY: bool = false;
-    /// Whether some value's size is no power of two, as that of three floats.
+    /// How many numbers its values have.
     #[doc(hidden)]
-    const STRIDED: bool = false;
+    const SHAPES: Shapes = Shapes::NONE;
     /// Whether there is an `Entity`.
     #[doc(hidden)]
     const IDENTIFIES: bool = false;
@@ -166,7 +167,7 @@ pub unsafe trait QueryData {
         code(at.cursor);
     }
 
-    /// Fills a new stage with any slot of those copies, which it writes to the blocks when it is dropped. The span is fit
+    /// Fills a new stage with any slot of those copies, which it writes to the blocks when it is put back. The span is fit
     /// for `anchored`, and no bit comes twice. A call of `staged` with the same bit may follow.
     #[doc(hidden)]
     #[inline(always)]
@@ -206,7 +207,7 @@ pub unsafe trait QueryData {
         // SAFETY: the caller has the right to these entities, and each offset comes once.
         unsafe {
             let mut lane = Self::lane(at, bit, LEN);
-            offsets!(offset in LEN, Self::STRIDED => body(offset, Self::from_lane(&mut lane, at, bit, offset, marks)));
+            offsets!(offset in LEN, Self::SHAPES => body(offset, Self::from_lane(&mut lane, at, bit, offset, marks)));
         }
     }
 }
@@ -300,7 +301,7 @@ macro_rules! kernel {
             marks: &($($T::Marks,)*),
             mut body: impl FnMut(usize, <($($T,)*) as QueryData>::Item<'_>),
         ) {
-            offsets!(offset in LEN, <($($T,)*)>::STRIDED => {
+            offsets!(offset in LEN, <($($T,)*)>::SHAPES => {
                 // SAFETY: `run_lanes` made each lane at `bit` with this length, and each offset comes once.
                 body(offset, unsafe { ($(<$T>::from_lane(&mut $T, member!(at, $n), bit, offset, &marks.$n),)*) })
             });
@@ -325,7 +326,7 @@ macro_rules! tuple_data {
             const EAGER: bool = false $(|| $T::EAGER)*;
             const LAZY: bool = false $(|| $T::LAZY)*;
             const WRITES_HISTORY: bool = false $(|| $T::WRITES_HISTORY)*;
-            const STRIDED: bool = false $(|| $T::STRIDED)*;
+            const SHAPES: Shapes = Shapes::NONE$(.and($T::SHAPES))*;
             const IDENTIFIES: bool = false $(|| $T::IDENTIFIES)*;
             const SPLIT: Option<&'static str> = $(if $T::SPLIT.is_some() { $T::SPLIT } else)* { None };
             const BY_FIELD: bool = true $(&& $T::BY_FIELD)*;

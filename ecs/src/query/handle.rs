@@ -204,7 +204,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
                 body(self.into_match(index));
             } else {
                 run_span::<D, OneByOne, _>(
-                    Baseline,
+                    Baseline::<false>,
                     self.matches().matcher.0,
                     Span::block(index / 64, bit(index)),
                     Marking::ALONE,

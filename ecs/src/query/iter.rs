@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::span_runner::{Compact, Marking, run_span};
+use super::span_runner::{Anywhere, Marking, run_span};
 use super::{At, Query, QueryData, QueryFilter, ReadOnlyData, Spans};
 use crate::base::bits::{first_run, run_mask};
 use crate::base::cell::{Covariant, Family};
@@ -119,8 +119,8 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for QueryIter<'q, D, F> {
         // columns alone, so it may live as long as the query. `result` is put back after each call.
         unsafe {
             for span in spans {
-                run_span::<D, Compact, _>(
-                    Baseline,
+                run_span::<D, Anywhere, _>(
+                    Baseline::<false>,
                     view,
                     span,
                     Marking::ALONE,

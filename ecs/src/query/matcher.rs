@@ -26,10 +26,6 @@ pub trait Matcher: Copy + Send + Sync {
     unsafe fn admitted(self, block: usize) -> u64 {
         self.word(Level::Leaf, block)
     }
-
-    /// Asks the processor to fetch the values of a block.
-    #[inline(always)]
-    fn prefetch(self, _block: usize) {}
 }
 
 /// The entities that lack a component.
@@ -57,7 +53,7 @@ impl Matcher for Absent<'_> {
 
 /// `$words` answers for each level, and `$leaves` has the stored leaves.
 macro_rules! stored {
-    ($($set:ty, $requires:literal, |$it:ident| $words:expr, $leaves:expr $(, $prefetch:path)?;)*) => {$(
+    ($($set:ty, $requires:literal, |$it:ident| $words:expr, $leaves:expr;)*) => {$(
         impl Matcher for $set {
             const REQUIRES: bool = $requires;
 
@@ -73,17 +69,12 @@ macro_rules! stored {
                 // SAFETY: a set has room for each block whose summary bit is set.
                 unsafe { $leaves.word_unchecked(block) }
             }
-
-            $(#[inline(always)]
-            fn prefetch(self, block: usize) {
-                $prefetch(self, block);
-            })?
         }
     )*};
 }
 stored! {
     &Bits, true, |present| present, present;
-    ColumnView<'_>, true, |column| column.present(), column.present(), ColumnView::prefetch_block;
+    ColumnView<'_>, true, |column| column.present(), column.present();
     &Marks, false, |marks| marks, marks.summarized();
 }
 
@@ -101,11 +92,6 @@ macro_rules! tuple_matcher {
             unsafe fn admitted(self, block: usize) -> u64 {
                 // SAFETY: the middle word is the intersection of those of the members, so each has the bit.
                 unsafe { $(self.$n.admitted(block))&* }
-            }
-
-            #[inline(always)]
-            fn prefetch(self, block: usize) {
-                $(self.$n.prefetch(block);)*
             }
         }
 

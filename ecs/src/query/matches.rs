@@ -8,6 +8,7 @@ use crate::base::bits::{Bits, Level, bit, pop_lowest, run_mask};
 use crate::entity::Entity;
 use crate::storage::{GroupTable, SectorTable, Span};
 use crate::store::WorldState;
+use core::ops::Range;
 
 /// The entities that a matcher admits, and where to look for them.
 #[derive(Clone, Copy)]
@@ -63,7 +64,7 @@ impl Scope<'_> {
     }
 
     /// The positions of all matches.
-    pub(super) fn positions(&self) -> core::ops::Range<u64> {
+    pub(super) fn positions(&self) -> Range<u64> {
         let blocks = if self.searches { self.state.entities.alive.summarized_blocks() } else { 0 };
         let ((start, end), last) = (self.range.unwrap_or((0, u64::MAX)), self.first_index() / 64 + blocks as u64);
         start / 64 * 64..end.div_ceil(64).min(last) * 64
@@ -274,28 +275,47 @@ impl<'w, M: Matcher> Spans<'w, M> {
     /// Turns to the next middle word that may have a match.
     #[inline(always)]
     pub(super) fn next_middle(&mut self) -> Option<()> {
-        let (mut next, mut end) = (self.descent.middle() + 1, self.scope.state.entities.alive.middles());
+        let (next, mut end) = (self.descent.middle() + 1, self.scope.state.entities.alive.middles());
         if let Some((_, last)) = self.indices {
             end = end.min(last.div_ceil(4096) as usize);
         }
-        while next < end {
-            // At most once per 4,096 indices, so the way out is laid straight instead.
-            core::hint::cold_path();
-            let top = next / 64;
-            if self.later == 0 {
-                let allowed = self.scope.allowed::<M>(Level::Top, top) & u64::MAX << (next % 64);
-                self.later = self.matcher().word(Level::Top, top) & allowed;
-            }
-            if self.later != 0 {
-                let middle = top * 64 + pop_lowest(&mut self.later);
-                let in_window = range_word(self.indices, Level::Middle, middle);
-                self.descent.turn_to(middle, self.scope.allowed::<M>(Level::Middle, middle) & in_window);
-                return Some(());
-            }
-            next = (top + 1) * 64;
+        if next >= end {
+            return None;
         }
-        None
+        // At most once per 4,096 indices, so the way out is laid straight instead.
+        core::hint::cold_path();
+        let mut top = next / 64;
+        if self.later == 0 {
+            (top, self.later) = search_top(self.matcher(), self.scope.state, self.scope.range, next..end);
+            if self.later == 0 {
+                return None;
+            }
+        }
+        let middle = top * 64 + pop_lowest(&mut self.later);
+        let in_window = range_word(self.indices, Level::Middle, middle);
+        self.descent.turn_to(middle, self.scope.allowed::<M>(Level::Middle, middle) & in_window);
+        Some(())
     }
+}
+
+/// The first top word with a middle word from the start of `middles` on, and its bits from there. They are zero if the
+/// words that cover `middles` have none. All queries of one shape share this code.
+#[inline(never)]
+fn search_top<M: Matcher>(
+    matcher: M,
+    state: &WorldState,
+    range: Option<(u64, u64)>,
+    middles: Range<usize>,
+) -> (usize, u64) {
+    let mut kept = u64::MAX << (middles.start % 64);
+    for top in middles.start / 64..middles.end.div_ceil(64) {
+        let living = if M::REQUIRES { u64::MAX } else { state.entities.alive.level(Level::Top, top) };
+        if let word @ 1.. = matcher.word(Level::Top, top) & living & range_word(range, Level::Top, top) & kept {
+            return (top, word);
+        }
+        kept = u64::MAX;
+    }
+    (0, 0)
 }
 
 impl<'w, M: Matcher> Iterator for Spans<'w, M> {

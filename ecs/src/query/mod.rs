@@ -20,6 +20,7 @@ mod par_loop;
 mod parallel;
 mod runner;
 mod several;
+mod shapes;
 mod span_runner;
 #[cfg(feature = "parallel")]
 mod splitter;
@@ -39,4 +40,5 @@ use matcher::{Absent, AnyOf, Descent, Matcher, Optional};
 use matches::{Matches, MatchesOf, Spans, Window};
 pub(crate) use par_loop::Task;
 pub(crate) use runner::{Body, Loop, TILE, TiledLoop};
-pub(crate) use span_runner::{Rows, Style};
+pub use shapes::Shapes;
+pub(crate) use span_runner::Style;

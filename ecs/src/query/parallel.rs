@@ -2,7 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-use super::span_runner::Compact;
 use super::{Body, Loop, Query, QueryData, QueryFilter, Task};
 use crate::base::width::InstructionSet;
 use crate::storage::SpanEntities;
@@ -17,7 +16,7 @@ impl<'w, D: QueryData, F: QueryFilter, B: Fn(D::Item<'_>) + Sync> Task<'w, D, F>
 
     #[inline(always)]
     fn run(&self, set: impl InstructionSet, work: Loop<'_, 'w, D, F>, (): &mut (), _: bool) {
-        work.run::<Compact>(
+        work.run_compact(
             set,
             #[inline(always)]
             |item: D::Item<'_>| (self.0)(item),
@@ -81,7 +80,7 @@ where
 
     #[inline(always)]
     fn run(&self, set: impl InstructionSet, work: Loop<'_, 'w, D, F>, sums: &mut Sums<T>, alone: bool) {
-        work.run::<Compact>(set, Summing { task: self, of_span: None, sums, alone });
+        work.run_compact(set, Summing { task: self, of_span: None, sums, alone });
     }
 
     fn merge(&self, total: &mut Sums<T>, part: Sums<T>) {

@@ -3,10 +3,10 @@
 #![allow(unsafe_code)]
 
 use super::matches::Scope;
-use super::span_runner::{Compact, FinishedRows, Lent, Marking, lend_span, run_span};
-use super::{
-    Fetch, HasData, HasFilter, Matcher, Matches, MatchesOf, QueryData, QueryFilter, Rows, Shortcuts, Style, Window,
-};
+use super::span_runner::{Anywhere, FinishedRows, Lent, Marking, lend_span, run_span};
+use super::{Fetch, HasData, HasFilter, Matches, MatchesOf, QueryData, QueryFilter, Shortcuts, Spans, Style, Window};
+use crate::base::blocks::Stripe;
+use crate::base::only_if;
 use crate::base::width::InstructionSet;
 use crate::storage::{Span, SpanEntities};
 use crate::store::{Declared, Store};
@@ -14,10 +14,6 @@ use core::marker::PhantomData;
 
 /// The entity indices of a tile: those below one word of the summaries.
 pub(crate) const TILE: u64 = 4096;
-
-/// About how many entities the last cache holds. With more, a tile's first system waits for memory while the bus rests
-/// during the others, unless the loops ask ahead.
-const CACHED_ENTITIES: usize = 400_000;
 
 /// What a [`Loop`] calls.
 pub(crate) trait Body<D: QueryData> {
@@ -41,8 +37,8 @@ pub(crate) struct Loop<'a, 'w, D: QueryData, F: QueryFilter> {
     matches: MatchesOf<'w, D, F>,
     window: Option<Window>,
     marking: Marking<'a, 'w>,
-    /// Whether it asks for the memory of the next tile while it runs.
-    looks_ahead: bool,
+    /// The memory of the next tile that it asks for while it runs.
+    ahead: &'a [Stripe<'w>],
     thread: PhantomData<*const ()>,
 }
 
@@ -51,13 +47,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     /// The caller has the right to the data of the matches, and only if `shared` do other threads mark its columns.
     #[inline(always)]
     pub(super) unsafe fn new(matches: MatchesOf<'w, D, F>, shared: bool) -> Self {
-        Self {
-            matches,
-            window: None,
-            marking: Marking { shared, ..Marking::ALONE },
-            looks_ahead: false,
-            thread: PhantomData,
-        }
+        Self { matches, window: None, marking: Marking { shared, ..Marking::ALONE }, ahead: &[], thread: PhantomData }
     }
 
     /// # Safety
@@ -77,7 +67,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     /// As for [`Loop::new`], for the window and this marking. The caller marks the rows of a group.
     #[inline(always)]
     pub(super) unsafe fn part(matches: MatchesOf<'w, D, F>, window: Window, marking: Marking<'a, 'w>) -> Self {
-        Self { matches, window: Some(window), marking, looks_ahead: false, thread: PhantomData }
+        Self { matches, window: Some(window), marking, ahead: &[], thread: PhantomData }
     }
 
     /// Gives up the right to the matches. The guard marks all rows of their group, and must outlive the loop's parts.
@@ -100,61 +90,80 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     }
 
     #[inline(always)]
-    pub(crate) fn run<S: Style>(self, set: impl InstructionSet, mut body: impl Body<D>) {
-        let Self { matches: Matches { matcher: (view, _), scope }, window, .. } = self;
-        let (mut spans, entities) = (self.matches.spans(window), &scope.state.entities);
-        let marking = Marking { skips_rows: window.is_some() || matches!(S::ROWS, Rows::Apart), ..self.marking };
-        // A macro, so that each use has a closure of its own type, and with that its own kernels.
-        macro_rules! run_span {
-            ($span:ident) => {
-                // SAFETY: the span is one of the matches, which come once, and the invariant gives the right to them.
-                unsafe {
-                    run_span::<D, S, _>(
-                        set,
-                        view,
-                        $span.0,
-                        marking,
-                        #[inline(always)]
-                        |bit, item| body.call(&$span, bit, item),
-                    )
-                }
-            };
+    pub(crate) fn run<S: Style, Set: InstructionSet, B: Body<D>>(self, set: Set, mut body: B) {
+        let mut spans = self.matches.spans(self.window);
+        if const { S::ROWS } {
+            only_if!(S::ROWS, Self::run_rows::<S, Set, B>, fn(_, _, _, _))(&self, set, &mut spans, &mut body);
         }
-        if const { matches!(S::ROWS, Rows::Apart) }
-            && let Some(group) = scope.group
-        {
-            let mut finished =
-                FinishedRows::<D> { view, group, hidden: scope.hidden, spans: 0, shared: marking.shared };
-            while let Some(span) = spans.next_rows() {
-                let span = SpanEntities(span, entities);
-                run_span!(span);
-                finished.spans += usize::from(window.is_none());
-                body.end_span(&span);
-            }
-        }
-        if const { matches!(S::ROWS, Rows::Mixed) } {
-            for span in spans {
-                let span = SpanEntities(span, entities);
-                run_span!(span);
-                body.end_span(&span);
-            }
-        } else {
-            // Nested loops take fewer instructions than the iterator does.
-            let mut goes_on = spans.searches();
-            while goes_on {
-                while let Some(span) = spans.next_candidate() {
-                    if span.mask != 0 {
-                        if self.looks_ahead {
-                            view.prefetch(span.block + TILE as usize / 64);
-                        }
-                        let span = SpanEntities(span, entities);
-                        run_span!(span);
-                        body.end_span(&span);
+        // Nested loops take fewer instructions than the iterator does.
+        let mut goes_on = spans.searches();
+        while goes_on {
+            while let Some(span) = spans.next_candidate() {
+                if span.mask != 0 {
+                    for stripe in self.ahead {
+                        stripe.prefetch(span.block + TILE as usize / 64);
                     }
+                    // SAFETY: it is one of the matches, which come once.
+                    unsafe { self.run_span::<S, _, _, false>(set, span, &mut body) }
                 }
-                goes_on = spans.next_middle().is_some();
             }
+            goes_on = spans.next_middle().is_some();
         }
+    }
+
+    /// Runs the rows of a group, which must be all that `spans` begins with, and marks them together.
+    #[inline(always)]
+    fn run_rows<S: Style, Set: InstructionSet, B: Body<D>>(
+        &self,
+        set: Set,
+        spans: &mut Spans<'w, (D::View<'w>, F::View<'w>)>,
+        body: &mut B,
+    ) {
+        let Matches { matcher: (view, _), scope: Scope { group: Some(group), hidden, .. } } = self.matches else {
+            return;
+        };
+        let mut finished = FinishedRows::<D> { view, group, hidden, spans: 0, shared: self.marking.shared };
+        while let Some(span) = spans.next_rows() {
+            // SAFETY: it is one of the matches, which come once.
+            unsafe { self.run_span::<S, _, _, true>(set, span, body) }
+            finished.spans += usize::from(self.window.is_none());
+        }
+    }
+
+    /// [`Self::run`] with one copy of the body for rows and blocks, which is less code.
+    #[inline(always)]
+    pub(super) fn run_compact(self, set: impl InstructionSet, mut body: impl Body<D>) {
+        for span in self.matches.spans(self.window) {
+            // SAFETY: it is one of the matches, which come once.
+            unsafe { self.run_span::<Anywhere, _, _, false>(set, span, &mut body) }
+        }
+    }
+
+    /// With `ROWS`, the caller marks the span. Each value of that has a closure of its own, and so its own kernels.
+    ///
+    /// # Safety
+    /// The span is one of the matches, and has not been run.
+    #[inline(always)]
+    unsafe fn run_span<S: Style, Set: InstructionSet, B: Body<D>, const ROWS: bool>(
+        &self,
+        set: Set,
+        span: Span<'w>,
+        body: &mut B,
+    ) {
+        let marking = Marking { skips_rows: ROWS || self.window.is_some(), ..self.marking };
+        let entities = SpanEntities(span, &self.matches.scope.state.entities);
+        // SAFETY: the invariant gives the right to the matches.
+        unsafe {
+            run_span::<D, S, _>(
+                set,
+                self.matches.matcher.0,
+                span,
+                marking,
+                #[inline(always)]
+                |bit, item| body.call(&entities, bit, item),
+            );
+        }
+        body.end_span(&entities);
     }
 
     /// Calls `body` with the index of each match. It may take the item any number of times, and only then
@@ -185,7 +194,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
                         // SAFETY: these matches come after `first`, so the two items are of different entities. A
                         // block is taken whole only if all of it is in this span.
                         unsafe {
-                            run_span::<D, Compact, _>(
+                            run_span::<D, Anywhere, _>(
                                 set,
                                 view,
                                 span,
@@ -225,9 +234,9 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     /// # Panics
     /// If a group covers it, or it is a part.
     #[inline(always)]
-    pub(crate) fn into_tiles(self) -> TiledLoop<'w, D, F> {
+    pub(crate) fn into_tiles(self, ahead: &'w [Stripe<'w>]) -> TiledLoop<'w, D, F> {
         assert!(self.matches.scope.group.is_none() && self.window.is_none());
-        TiledLoop { matches: self.matches, shared: self.marking.shared, has_blocks: self.marking.has_blocks }
+        TiledLoop { matches: self.matches, shared: self.marking.shared, has_blocks: self.marking.has_blocks, ahead }
     }
 }
 
@@ -236,6 +245,7 @@ pub(crate) struct TiledLoop<'w, D: QueryData, F: QueryFilter> {
     matches: MatchesOf<'w, D, F>,
     shared: bool,
     has_blocks: bool,
+    ahead: &'w [Stripe<'w>],
 }
 
 impl<'w, D: QueryData, F: QueryFilter> TiledLoop<'w, D, F> {
@@ -247,6 +257,6 @@ impl<'w, D: QueryData, F: QueryFilter> TiledLoop<'w, D, F> {
         let marking = Marking { shared: self.shared || on_threads, has_blocks: self.has_blocks, ..Marking::ALONE };
         // SAFETY: the caller has the tile to itself, threads mark atomically, and there are no rows.
         let part = unsafe { Loop::part(self.matches, window, marking) };
-        Loop { looks_ahead: self.matches.scope.state.entities.len > CACHED_ENTITIES, ..part }
+        Loop { ahead: self.ahead, ..part }
     }
 }

@@ -7,23 +7,15 @@ use super::{At, QueryData};
 use crate::base::bits::{Bits, bit as bit_of, full_octets, leading_octets, ones, pop_lowest, run_mask};
 use crate::base::only_if;
 use crate::base::width::InstructionSet;
+use crate::component::Staging;
 use crate::storage::{ColumnView, GroupTable, Span};
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-/// How a loop treats the rows of a group.
-pub(crate) enum Rows {
-    /// No group covers it.
-    Never,
-    /// They get a copy of the body.
-    Apart,
-    /// They share the body with blocks, which is less code.
-    Mixed,
-}
-
 /// What is known of a loop at compile time. Code is generated only for what it allows.
 pub(crate) trait Style {
-    const ROWS: Rows;
+    /// Whether a group may cover it.
+    const ROWS: bool = true;
     /// Whether the body may vectorize, which is worth several copies of it.
     const LANES: bool = true;
     /// The body cannot tell in which order a block's entities come, so all full octets go first.
@@ -33,22 +25,12 @@ pub(crate) trait Style {
 /// The style of a loop whose world and body are unknown.
 pub(super) struct Anywhere;
 
-impl Style for Anywhere {
-    const ROWS: Rows = Rows::Apart;
-}
-
-/// The same with less code.
-pub(super) struct Compact;
-
-impl Style for Compact {
-    const ROWS: Rows = Rows::Mixed;
-}
+impl Style for Anywhere {}
 
 /// The style for single entities.
 pub(super) struct OneByOne;
 
 impl Style for OneByOne {
-    const ROWS: Rows = Rows::Never;
     const LANES: bool = false;
 }
 
@@ -144,7 +126,7 @@ impl<D: QueryData> Lent<'_, '_, D> {
         // SAFETY: `lend_span` makes one of these for each bit of the span, and `&mut self` keeps this its only item.
         unsafe {
             if const { D::SPLIT.is_some() } {
-                body(D::staged(at, bit, marks, &mut D::Stage::default()));
+                body(D::staged(at, bit, marks, &mut Staging::<_, false>::default().0));
             } else {
                 body(D::gathered(at, bit, marks));
             }
@@ -223,15 +205,15 @@ unsafe fn run_block<'w, D: QueryData, Set: InstructionSet>(
                     move |copies| {
                         let mut bit = 0;
                         while bit < 64 {
-                            let mut stage = D::Stage::default();
+                            let mut stage = Staging::<_, true>::default();
                             if const { Set::BLENDS } {
-                                D::carry(at, copies, bit, &mut stage);
+                                D::carry(at, copies, bit, &mut stage.0);
                             }
                             if mask >> bit & 1 != 0 {
                                 if D::EAGER {
                                     left.set(mask & !run_mask(0, bit + 1));
                                 }
-                                body(bit, D::staged(at, bit, marks, &mut stage));
+                                body(bit, D::staged(at, bit, marks, &mut stage.0));
                             }
                             bit += 1;
                         }
@@ -268,7 +250,7 @@ unsafe fn run_split<D: QueryData, S: Style, Set: InstructionSet, B: FnMut(usize,
             if D::EAGER {
                 left.set(mask);
             }
-            body(bit, D::staged(at, bit, marks, &mut D::Stage::default()));
+            body(bit, D::staged(at, bit, marks, &mut Staging::<_, false>::default().0));
         }
     }
 }
@@ -295,14 +277,14 @@ pub(super) unsafe fn run_span<'w, D: QueryData, S: Style, Set: InstructionSet>(
             only_if!(D::SPLIT.is_some(), run_split::<D, S, Set, _>, unsafe fn(_, _, _))(set, &handout, &mut body);
             mask = 0;
         } else if const { S::LANES } && D::has_lanes(at) && mask & (mask >> 7) != 0 {
-            if mask != u64::MAX {
+            if const { Set::IS_RARE } || mask != u64::MAX {
                 let mut octets = if S::ANY_ORDER { full_octets(mask) } else { leading_octets(mask) };
                 while octets != 0 {
                     let bit = pop_lowest(&mut octets);
                     run_lanes::<D, 8, 1>(set, &handout, bit, mask, &mut body);
                     mask &= !(0xFF << bit);
                 }
-            } else if const { D::STRIDED || D::IDENTIFIES } {
+            } else if const { D::SHAPES.is_strided() || D::IDENTIFIES } {
                 // Strided values, and a body that takes the entity and so may well branch, are best unrolled by octets.
                 let mut bit = 0;
                 while bit < 64 {

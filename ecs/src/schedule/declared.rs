@@ -6,7 +6,6 @@ use super::rules::requesting;
 use super::states::IN_STATE;
 use super::{HasState, Machine, NextState, Pattern, Plan, Shape, Stage, StageKind, Step};
 use crate::base::tuples::for_tuples;
-use crate::base::width::Loops;
 use crate::component::Storable;
 use crate::query::Fetch;
 use crate::store::{Access, Alias, Aliased, Declared, HasResource, Tour, Visit, WorldState};
@@ -36,10 +35,6 @@ macro_rules! tuple_node {
 }
 tuple_node!();
 for_tuples!(tuple_node);
-
-/// The loops of a system in an unoptimized build. The compiler puts them with the module of `U`, one of [`super::units`].
-// SAFETY: it keeps the functions of the trait.
-unsafe impl<U> Loops for (U,) {}
 
 /// A mention of `N` in a `#[fused]` stage.
 pub struct Fused<N>(PhantomData<N>);

@@ -8,7 +8,7 @@ use super::states::Blocks;
 use super::{Machine, Plan, Runs, Side, StageKind, Step};
 use crate::change::Role;
 use crate::store::{Declared, WorldState};
-use crate::system::{Entry, Position, Tiles, Turn, finish, run_tiles};
+use crate::system::{Entry, Lookahead, Position, Tiles, Turn, finish, run_tiles};
 use core::any::Any;
 use core::ops::Range;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -103,9 +103,10 @@ impl Run<'_> {
         let Some(&first) = admitted.peek() else { return };
         // A view stays on the calling thread.
         let key = (!self.plan.is_view).then(|| core::ptr::from_ref(&self.plan.steps[first]).addr());
+        let lookahead = Lookahead::new(state, admitted.clone().map(|at| &self.plan.steps[at].system.access));
         // SAFETY: the planner has found that they can share a run. Afterwards they hold nothing.
         unsafe {
-            self.link(state, key, admitted.clone(), &mut ());
+            self.link(state, key, &lookahead, admitted.clone().enumerate(), &mut ());
             for step in admitted.map(|at| &self.plan.steps[at]) {
                 finish(state, &state.schedules[self.plan.id].slots[step.first_slot..step.end_slot], false);
             }
@@ -120,10 +121,11 @@ impl Run<'_> {
         &self,
         state: &WorldState,
         key: Option<usize>,
-        mut steps: impl Iterator<Item = usize> + Clone,
+        lookahead: &Lookahead<'_>,
+        mut steps: impl Iterator<Item = (usize, usize)> + Clone,
         earlier: &mut dyn Tiles,
     ) {
-        let Some(at) = steps.next() else { return run_tiles(state, key, earlier) };
+        let Some((in_run, at)) = steps.next() else { return run_tiles(state, key, earlier) };
         let step = &self.plan.steps[at];
         let Entry::Fused(entry) = step.system.entry else { unreachable!("a fused run has no other step") };
         #[cfg(feature = "tracing")]
@@ -131,10 +133,10 @@ impl Run<'_> {
         let position = Position { step: at, first_slot: step.first_slot };
         // SAFETY: the systems of a world's plan were made for that world, and it is the turn of their run.
         unsafe {
-            let rest = &mut |tiles: &mut dyn Tiles| self.link(state, key, steps.clone(), tiles);
+            let rest = &mut |tiles: &mut dyn Tiles| self.link(state, key, lookahead, steps.clone(), tiles);
             #[cfg(feature = "inspect")]
             let rest = &mut super::probing::start_fused(state, self.plan, at, rest);
-            entry(state, &self.turn, position, earlier, rest)
+            entry(state, &self.turn, position, lookahead.share(in_run), earlier, rest)
         }
     }
 

@@ -1,8 +1,10 @@
-//! Keeps the loops of systems out of the code that an edit makes an unoptimized build compile again.
+//! Spreads the loops of systems over codegen units.
 //!
-//! The compiler has one codegen unit for the generic functions of each module, and a method belongs to the module of
-//! its type. It reuses a unit in which nothing has changed, not even a line number. So a loop runs in the functions of
-//! a type from here, and reaches its system through a function from here. Its unit then has none of the user's code.
+//! The compiler has one unit for the generic functions of each module, and a method belongs to the module of its type.
+//! So a loop runs in the functions of a type from here, and the systems of one file are optimized on several threads.
+//!
+//! A rebuild reuses a unit in which nothing has changed, not even a line number. In an unoptimized build a loop
+//! therefore reaches its system through a function from here, and its unit has none of the user's code.
 
 #![forbid(unsafe_code)]
 

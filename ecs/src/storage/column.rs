@@ -4,7 +4,7 @@
 
 use super::{NO_ROW, Site, Span, Storage};
 use crate::base::bits::{Bits, bit, room_for};
-use crate::base::blocks::Blocks;
+use crate::base::blocks::{Blocks, Stripe};
 use crate::base::buffer::Buffer;
 use crate::base::cell::{BacklogCell, expect_type};
 use crate::base::epochs::Stale;
@@ -183,9 +183,9 @@ impl<'w> ColumnView<'w> {
         ColumnRef(self, PhantomData)
     }
 
-    #[inline(always)]
-    pub(crate) fn prefetch_block(self, block: usize) {
-        self.column.blocks.prefetch(block);
+    /// See [`Blocks::stripes`].
+    pub(crate) fn stripes(self, matches: usize) -> impl Iterator<Item = Stripe<'w>> {
+        self.column.blocks.stripes(matches)
     }
 
     #[cfg(feature = "serde")]

@@ -7,7 +7,7 @@ use super::entry::SharedParams;
 use crate::base::only_if;
 use crate::base::tuner::{Attempt, Tuner};
 use crate::base::width::{HAS_WIDE_CODE, InstructionSet, Loops, Masks};
-use crate::query::{Body, HasData, HasFilter, Loop, QueryData, QueryFilter, Rows, Shortcuts, Style, Task};
+use crate::query::{Body, HasData, HasFilter, Loop, QueryData, QueryFilter, Shortcuts, Style, Task};
 use crate::storage::SpanEntities;
 use crate::store::{Declared, Store};
 use core::marker::PhantomData;
@@ -16,7 +16,7 @@ use core::marker::PhantomData;
 struct SystemLoop<W, D, F, P>(PhantomData<(W, D, F, P)>);
 
 impl<W: Declared + HasData<D> + HasFilter<F>, D: QueryData, F: QueryFilter, P: Param> Style for SystemLoop<W, D, F, P> {
-    const ROWS: Rows = if Shortcuts::of::<W, D, F>().group.is_some() { Rows::Apart } else { Rows::Never };
+    const ROWS: bool = Shortcuts::of::<W, D, F>().group.is_some();
     const LANES: bool = !P::LOOKS_UP;
     /// A body that writes no component has only side effects, such as printing, in which the order shows.
     const ANY_ORDER: bool = !P::ORDERED && !D::IDENTIFIES && (D::EAGER || D::LAZY);
@@ -67,10 +67,10 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
         W: HasData<D> + HasFilter<F>,
         B: Fn(D::Item<'_>, P::Item<'_>),
     {
-        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE } {
+        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE } {
             self.attempt.start();
         }
-        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE }
+        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE }
             && let Some(masks) = self.attempt.masks
             && work.has_blocks()
         {
@@ -78,9 +78,9 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
                 self, masks, work, &*held,
             );
         } else {
-            work.run::<SystemLoop<W, D, F, P>>(set, Calls::<P, B> { body: self.body, held });
+            work.run::<SystemLoop<W, D, F, P>, _, _>(set, Calls::<P, B> { body: self.body, held });
         }
-        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE } {
+        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE } {
             self.attempt.stop();
         }
     }
@@ -126,7 +126,7 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
                     move |mut held| {
                         work.restate(store)
                             .over_blocks()
-                            .run::<SystemLoop<W, D, F, P>>(masked, Calls::<P, B> { body, held: &mut held });
+                            .run::<SystemLoop<W, D, F, P>, _, _>(masked, Calls::<P, B> { body, held: &mut held });
                     },
                 );
             },

@@ -7,6 +7,7 @@ use super::entity_loop::{EntityRun, Parallel};
 use super::fused::{self, Link, Tiles};
 use super::info::{Outcome, Tiling};
 use super::{HasParam, Label, Param, SystemInfo};
+use crate::base::blocks::Stripe;
 use crate::base::cell::SystemCell;
 use crate::base::tuner::Tuner;
 use crate::base::width::{Baseline, InstructionSet, Loops, dispatch};
@@ -24,7 +25,7 @@ pub(crate) enum Entry {
     Shared(unsafe fn(&WorldState, &Turn, Position) -> bool),
     /// Adds a per-entity system to the earlier ones of a fused run, and gives them all to the last argument. The same
     /// must hold, for systems that [can share a run](crate::store::parts_tiles), and [`finish`] must follow.
-    Fused(unsafe fn(&WorldState, &Turn, Position, &mut dyn Tiles, Link<'_>)),
+    Fused(unsafe fn(&WorldState, &Turn, Position, &[Stripe<'_>], &mut dyn Tiles, Link<'_>)),
     /// Takes the whole world. Unsafe code relies on the turn and the position being the system's own.
     Exclusive(fn(&mut dyn Any, &Turn, Position)),
 }
@@ -264,7 +265,7 @@ impl SystemInfo {
                     set, state, turn, at
                 ))
             } else {
-                start::<W, R>(Baseline, state, turn, at)
+                start::<W, R>(Baseline::<false>, state, turn, at)
             }
         });
         Self { label, access: R::ACCESS, entry, decides, tiling: Tiling::NotPerEntity }
@@ -291,7 +292,7 @@ impl SystemInfo {
             _ => Tiling::FineGrain,
         };
         if info.tiling.has_tiles() {
-            info.entry = Entry::Fused(|state, turn, at, earlier, link| {
+            info.entry = Entry::Fused(|state, turn, at, ahead, earlier, link| {
                 // SAFETY: the executor meets the conditions of `Entry::Fused`, and all is fetched as `Each` does it.
                 unsafe {
                     let slots = turn.slots(
@@ -313,7 +314,7 @@ impl SystemInfo {
                         || turn.tuner(state, at.step),
                         conjure(),
                     );
-                    link(&mut fused::Linked::<N, W, D, F, P, B>::new(earlier, &run, work, &mut held));
+                    link(&mut fused::Linked::<N, W, D, F, P, B>::new(earlier, &run, work.into_tiles(ahead), &mut held));
                     run.attempt.finish();
                     P::finish(held);
                 }

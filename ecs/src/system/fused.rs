@@ -8,7 +8,7 @@ use super::Param;
 use super::entity_loop::EntityRun;
 use crate::base::lock::SpinLock;
 use crate::base::width::{Loops, dispatch};
-use crate::query::{HasData, HasFilter, Loop, QueryData, QueryFilter, TILE, TiledLoop};
+use crate::query::{HasData, HasFilter, QueryData, QueryFilter, TILE, TiledLoop};
 use crate::store::{Declared, WorldState};
 use alloc::vec::Vec;
 
@@ -56,10 +56,10 @@ where
     pub(super) fn new(
         earlier: &'a mut dyn Tiles,
         run: &'a EntityRun<'w, N, W, B>,
-        work: Loop<'_, 'w, D, F>,
+        work: TiledLoop<'w, D, F>,
         held: &'a mut P::Held<'w>,
     ) -> Self {
-        Self { earlier, run, work: work.into_tiles(), held, parts: SpinLock::default() }
+        Self { earlier, run, work, held, parts: SpinLock::default() }
     }
 
     /// # Safety

@@ -26,7 +26,7 @@ pub fn forwarded(scope @ Scope { ecs, private, core, .. }: &Scope) -> TokenStrea
         const EAGER: #bool = #tuple::EAGER;
         const LAZY: #bool = #tuple::LAZY;
         const WRITES_HISTORY: #bool = #tuple::WRITES_HISTORY;
-        const STRIDED: #bool = #tuple::STRIDED;
+        const SHAPES: #private::Shapes = #tuple::SHAPES;
         const IDENTIFIES: #bool = #tuple::IDENTIFIES;
         const BY_FIELD: #bool = #tuple::BY_FIELD;
         const SPLIT: #core::option::Option<&'static #core::primitive::str> = #tuple::SPLIT;

@@ -1,0 +1,80 @@
+//! Shares out among the systems of a fused run the work of fetching the next tile.
+//!
+//! Left alone, the first system that uses a column waits for it, and the memory bus rests during the others. So each
+//! system asks for an equal part of all that the run will need, whether or not it uses that part itself.
+
+#![forbid(unsafe_code)]
+
+use crate::base::blocks::Stripe;
+use crate::store::{Access, Kind, WorldState};
+use alloc::vec::Vec;
+
+/// About how many entities the second cache holds. With no more, asking ahead only costs.
+const CACHED_ENTITIES: usize = 30_000;
+
+/// How many blocks are looked at to tell how many entities a system matches.
+const SAMPLES: usize = 16;
+
+/// What the systems of one run ask for.
+#[derive(Default)]
+pub(crate) struct Lookahead<'w> {
+    stripes: Vec<Stripe<'w>>,
+    /// A bit for each system that visits most blocks, and so can take a share.
+    busy: u32,
+}
+
+impl<'w> Lookahead<'w> {
+    /// It takes the accesses of at most 32 per-entity systems.
+    pub(crate) fn new(state: &'w WorldState, systems: impl Iterator<Item = &'static Access>) -> Self {
+        let mut lookahead = Self::default();
+        if state.entities.len <= CACHED_ENTITIES {
+            return lookahead;
+        }
+        let stride = state.entities.alive.summarized_blocks() / SAMPLES;
+        for (position, access) in systems.enumerate() {
+            let mut words = [u64::MAX; SAMPLES];
+            for_each_term(access, false, &mut |kind, id| {
+                for (sample, word) in words.iter_mut().enumerate() {
+                    let present = state.storage.view(id).present().word(sample * stride);
+                    *word &= match kind {
+                        Kind::Without => !present,
+                        Kind::Subscribe(_) => 0,
+                        _ => present,
+                    };
+                }
+            });
+            let visited = words.iter().filter(|&&word| word != 0).count();
+            lookahead.busy |= u32::from(visited >= SAMPLES * 3 / 4) << position;
+            let matches = words.iter().map(|word| word.count_ones() as usize).sum::<usize>() / SAMPLES;
+            for_each_term(access, false, &mut |kind, id| {
+                if matches!(kind, Kind::Read | Kind::Write) {
+                    for stripe in state.storage.view(id).stripes(matches) {
+                        if !lookahead.stripes.contains(&stripe) {
+                            lookahead.stripes.push(stripe);
+                        }
+                    }
+                }
+            });
+        }
+        lookahead
+    }
+
+    /// The part of the system at a position in the run.
+    pub(crate) fn share(&self, position: usize) -> &[Stripe<'w>] {
+        let edge = |position: usize| {
+            let before = u64::from(self.busy) & ((1 << position) - 1);
+            self.stripes.len() * before.count_ones() as usize / self.busy.count_ones().max(1) as usize
+        };
+        &self.stripes[edge(position)..edge(position + 1)]
+    }
+}
+
+/// Calls `visit` with the terms of the per-entity loop that hold for every match.
+fn for_each_term(access: &Access, is_in_loop: bool, visit: &mut dyn FnMut(Kind, usize)) {
+    match *access {
+        Access::One(kind, id) if is_in_loop => visit(kind, id),
+        Access::All(parts) => parts.iter().for_each(|part| for_each_term(part, is_in_loop, visit)),
+        Access::Each(parts) => parts.iter().for_each(|part| for_each_term(part, true, visit)),
+        _ => {}
+    }
+}
