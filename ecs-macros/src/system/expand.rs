@@ -211,13 +211,10 @@ impl Generator<'_> {
         let (d, f, t, p) = (tuple(&data.types), tuple(&filters), tuple(&target.types), tuple(&others.types));
         let (data_names, target_names, other_names) = (tuple(&data.names), tuple(&target.names), tuple(&others.names));
         let (fused, loops) = (scope.name("__FUSED"), units::loops(scope, name));
-        let closure = |apart, parameters: TokenStream| units::body(scope, &apart, &quote!(|#parameters| #call));
-        let per_entity = || closure(quote!(each::<#d, #p, _>), quote!(#data_names, #other_names));
+        let closure = |parameters: TokenStream| quote!(#[inline(always)] |#parameters| #call);
+        let per_entity = || closure(quote!(#data_names, #other_names));
         let info = if let ([e], [edge_name]) = (&edge.types[..], &edge.names[..]) {
-            let body = closure(
-                quote!(edges::<#e, #d, #t, #p, _>),
-                quote!(#edge_name, #data_names, #target_names, #other_names),
-            );
+            let body = closure(quote!((#edge_name, #data_names, #target_names), #other_names));
             quote!(#private::SystemInfo::edges::<#loops, #world, #e, #d, #f, #t, #p, _>(#label, #body))
         } else if let Some(grain) = &system.grain {
             let (body, core) = (per_entity(), scope.core_at(grain));
@@ -235,7 +232,7 @@ impl Generator<'_> {
             quote!(#private::SystemInfo::each::<#loops, #world, #d, #f, #p, _>(#label, #fused, #body))
         } else {
             let outcome = quote_spanned!(at(&self.function.sig.output)=> _);
-            let body = closure(quote!(once::<#p, _, _>), other_names);
+            let body = closure(quote!((), #other_names));
             quote!(#private::SystemInfo::once::<#loops, #world, #p, #outcome, _>(#label, #body))
         };
         implement(scope, instance, bounds, &quote!({ #checks #private::Shape::System(&#info) }), &needs)

@@ -25,9 +25,3 @@ pub fn loops(scope: &Scope, name: &Ident) -> TokenStream {
     let unit = unit(scope, name);
     if *IS_UNOPTIMIZED { quote!((#unit,)) } else { quote!((#unit, Self)) }
 }
-
-/// The closure that a loop calls. `apart` is the function of `units` for its kind of system.
-pub fn body(Scope { private, .. }: &Scope, apart: &TokenStream, closure: &TokenStream) -> TokenStream {
-    let closure = quote!(#[inline(always)] #closure);
-    if *IS_UNOPTIMIZED { quote!(#private::units::#apart(#closure)) } else { closure }
-}

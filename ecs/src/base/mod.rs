@@ -3,6 +3,7 @@
 pub(crate) mod bits;
 pub(crate) mod blocks;
 pub(crate) mod buffer;
+pub(crate) mod caller;
 pub(crate) mod cell;
 pub(crate) mod epochs;
 mod journal;

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use super::caller::{Apart, Caller, Inlined};
+
 /// The instruction set that a world's systems run with. Results are the same with either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -245,7 +247,7 @@ pub unsafe trait Copies<S> {
     unnamed!(#[inline(never)] baseline #[inline] wide #[inline] masked);
 }
 
-/// Where the copies of a loop are, and whether there is a wide one.
+/// Where the copies of a loop are, and how they are made.
 pub trait Loops {
     /// The type that has the functions.
     type Unit: Copies<Self::System>;
@@ -253,6 +255,8 @@ pub trait Loops {
     type System;
     /// The set of the wide copy. Without one it is the baseline, so that the compiler has nothing more to check.
     type Wide: InstructionSet;
+    /// How they call the system.
+    type Caller: Caller;
 
     /// That set, if its copy is to run.
     fn wide(width: Width) -> Option<Self::Wide>;
@@ -263,6 +267,7 @@ impl<U: Copies<S>, S> Loops for (U, S) {
     type Unit = U;
     type System = S;
     type Wide = Wide;
+    type Caller = Inlined;
 
     #[inline(always)]
     fn wide(width: Width) -> Option<Wide> {
@@ -275,6 +280,7 @@ impl<U> Loops for (U,) {
     type Unit = U;
     type System = ();
     type Wide = Baseline<HAS_WIDE_CODE>;
+    type Caller = Apart;
 
     #[inline(always)]
     fn wide(_: Width) -> Option<Self::Wide> {

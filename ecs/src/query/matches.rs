@@ -70,17 +70,17 @@ impl Scope<'_> {
         start / 64 * 64..end.div_ceil(64).min(last) * 64
     }
 
-    /// The bits of a matcher's word that can be living entities.
+    /// The bits of a matcher's middle word that can be living entities within the range.
     #[inline(always)]
-    fn living<M: Matcher>(&self, level: Level, position: usize) -> u64 {
-        if M::REQUIRES { u64::MAX } else { self.state.entities.alive.level(level, position) }
+    fn allowed<M: Matcher>(&self, middle: usize) -> u64 {
+        living::<M>(self.state, Level::Middle, middle) & range_word(self.range, Level::Middle, middle)
     }
+}
 
-    /// The same within the range.
-    #[inline(always)]
-    fn allowed<M: Matcher>(&self, level: Level, position: usize) -> u64 {
-        self.living::<M>(level, position) & range_word(self.range, level, position)
-    }
+/// The bits of a matcher's word that can be living entities.
+#[inline(always)]
+fn living<M: Matcher>(state: &WorldState, level: Level, position: usize) -> u64 {
+    if M::REQUIRES { u64::MAX } else { state.entities.alive.level(level, position) }
 }
 
 /// A mask of up to 64 rows without those of the entities in a set. A call would cost the loop around it its registers.
@@ -149,7 +149,7 @@ impl<'w, M: Matcher> Matches<'w, M> {
             Some(sector) => sector.is_whole(index),
             None => {
                 let block = index / 64;
-                let word = self.matcher.word(Level::Leaf, block) & self.scope.living::<M>(Level::Leaf, block);
+                let word = self.matcher.word(Level::Leaf, block) & living::<M>(self.scope.state, Level::Leaf, block);
                 let is_within = |(start, end)| (start..end).contains(&(index as u64));
                 word & bit(index) != 0 && self.scope.range.is_none_or(is_within)
             }
@@ -171,7 +171,7 @@ impl<'w, M: Matcher> Matches<'w, M> {
             cuts = if cuts_spans { [Some((start, end)), indices] } else { cuts };
         }
         let middle = if let Some((start, _)) = indices { (start / 4096) as usize } else { 0 };
-        let keep = scope.allowed::<M>(Level::Middle, middle) & range_word(indices, Level::Middle, middle);
+        let keep = scope.allowed::<M>(middle) & range_word(indices, Level::Middle, middle);
         let is_narrowed = scope.hidden.blocks() != 0 || scope.range.is_some() || cuts[0].is_some();
         let descent = Descent::new(matcher, middle, keep);
         Spans { scope, rows, row_block, descent, later: 0, indices, cuts, is_narrowed }
@@ -251,7 +251,7 @@ impl<'w, M: Matcher> Spans<'w, M> {
     pub(super) fn next_candidate(&mut self) -> Option<Span<'w>> {
         let (block, word) = self.descent.next()?;
         let in_rows = if let Some(group) = self.scope.group { group.members().word(block) } else { 0 };
-        let mut mask = word & self.scope.living::<M>(Level::Leaf, block) & !in_rows;
+        let mut mask = word & living::<M>(self.scope.state, Level::Leaf, block) & !in_rows;
         if self.is_narrowed {
             core::hint::cold_path();
             mask &= range_word(self.scope.range, Level::Leaf, block) & range_word(self.cuts[1], Level::Leaf, block);
@@ -293,7 +293,7 @@ impl<'w, M: Matcher> Spans<'w, M> {
         }
         let middle = top * 64 + pop_lowest(&mut self.later);
         let in_window = range_word(self.indices, Level::Middle, middle);
-        self.descent.turn_to(middle, self.scope.allowed::<M>(Level::Middle, middle) & in_window);
+        self.descent.turn_to(middle, self.scope.allowed::<M>(middle) & in_window);
         Some(())
     }
 }
@@ -309,8 +309,8 @@ fn search_top<M: Matcher>(
 ) -> (usize, u64) {
     let mut kept = u64::MAX << (middles.start % 64);
     for top in middles.start / 64..middles.end.div_ceil(64) {
-        let living = if M::REQUIRES { u64::MAX } else { state.entities.alive.level(Level::Top, top) };
-        if let word @ 1.. = matcher.word(Level::Top, top) & living & range_word(range, Level::Top, top) & kept {
+        let allowed = living::<M>(state, Level::Top, top) & range_word(range, Level::Top, top) & kept;
+        if let word @ 1.. = matcher.word(Level::Top, top) & allowed {
             return (top, word);
         }
         kept = u64::MAX;

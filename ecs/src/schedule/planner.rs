@@ -262,9 +262,9 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
 
     /// Records what a step uses, and returns the steps that it may clash with.
     const fn note_uses(&mut self, step: usize) -> Set<WORDS> {
-        let mut rivals = Set::EMPTY;
-        repeat!(at in 0, self.uses(step).len() => {
-            let it = self.uses(step)[at];
+        let (mut rivals, uses) = (Set::EMPTY, self.graph.uses_of(self.order[step]));
+        repeat!(at in 0, uses.len() => {
+            let it = &uses[at];
             let Some(datum) = it.datum(self.catalog) else { continue };
             rivals = rivals.union(if it.kind.writes() { &self.users[datum] } else { &self.writers[datum] });
             self.users[datum] = self.users[datum].with(step);
@@ -293,8 +293,9 @@ impl<const STEPS: usize, const WORDS: usize, const USES: usize, const DATA: usiz
         repeat!(at in 0, len => {
             let mut step = self.out.steps[at];
             (step.first_slot, step.alone) = (slot, step.is_exclusive());
-            repeat!(position in 0, self.uses(at).len() => {
-                let kind = self.uses(at)[position].kind;
+            let uses = self.uses(at);
+            repeat!(position in 0, uses.len() => {
+                let kind = uses[position].kind;
                 slot += kind.has_slot() as usize;
                 step.alone |= matches!(kind, Kind::Context);
                 if unsettled.is_none() && matches!(kind, Kind::Commands | Kind::Spawner | Kind::Errors | Kind::ReadEvents | Kind::ReadLog(_)) {

@@ -122,9 +122,10 @@ const fn contradiction(uses: &[Use]) -> Option<usize> {
     None
 }
 
-/// `a` is one of `ours`, and `b` one of `theirs`.
+/// `a` is one of `ours`, and `b` one of `theirs` with the same id. Callers test that, since constant evaluation is slow
+/// to make a call.
 const fn clash_of_uses(catalog: &Catalog, a: &Use, ours: &[Use], b: &Use, theirs: &[Use]) -> Clash {
-    if a.id != b.id || !(a.kind.writes() || b.kind.writes()) {
+    if !(a.kind.writes() || b.kind.writes()) {
         return Clash::None;
     }
     let (Some(first), Some(second)) = (a.datum(catalog), b.datum(catalog)) else { return Clash::None };
@@ -152,6 +153,9 @@ pub(crate) const fn clash(catalog: &Catalog, ours: &[Use], theirs: &[Use]) -> Cl
     let mut worst = Clash::None;
     repeat!(a in 0, ours.len() => {
         repeat!(b in 0, theirs.len() => {
+            if ours[a].id != theirs[b].id {
+                continue;
+            }
             match clash_of_uses(catalog, &ours[a], ours, &theirs[b], theirs) {
                 Clash::None => {}
                 conflict @ Clash::Conflict(..) => return conflict,
@@ -191,6 +195,9 @@ const fn aliasing(catalog: &Catalog, uses: &[Use]) -> Option<(Use, Use)> {
     repeat!(first in 0, uses.len() => {
         repeat!(second in first + 1, uses.len() => {
             let (a, b) = (&uses[first], &uses[second]);
+            if a.id != b.id {
+                continue;
+            }
             let own_filter = a.scope == b.scope && (matches!(a.kind, Kind::Subscribe(_)) || matches!(b.kind, Kind::Subscribe(_)));
             let in_turn = a.turns != 0 && a.turns == b.turns && a.scope != b.scope;
             if matches!((a.kind, b.kind), (Kind::Context, Kind::Context))

@@ -17,6 +17,7 @@ mod edges;
 mod errors;
 mod hook;
 mod insertion;
+mod lookup;
 mod module;
 mod namesakes;
 mod observer;

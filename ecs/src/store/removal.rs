@@ -44,7 +44,7 @@ impl<W: Declared> Store<W> {
     where
         W: Has<T>,
     {
-        if !self.state().holds(self.view::<T>(), entity) {
+        if !self.has::<T>(entity) {
             return Err(self.state().absence(entity, W::ID));
         }
         self.detach_and_react::<T>(entity, false).1
@@ -55,7 +55,7 @@ impl<W: Declared> Store<W> {
     where
         W: Has<T>,
     {
-        if !self.state().holds(self.view::<T>(), entity) || self.column_mut::<T>().is_pinned(entity.slot()) {
+        if !self.has::<T>(entity) || self.column_mut::<T>().is_pinned(entity.slot()) {
             return None;
         }
         self.detach_and_react(entity, true).0

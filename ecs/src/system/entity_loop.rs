@@ -4,6 +4,7 @@
 
 use super::Param;
 use super::entry::SharedParams;
+use crate::base::caller::Caller;
 use crate::base::only_if;
 use crate::base::tuner::{Attempt, Tuner};
 use crate::base::width::{HAS_WIDE_CODE, InstructionSet, Loops, Masks};
@@ -67,10 +68,17 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
         W: HasData<D> + HasFilter<F>,
         B: Fn(D::Item<'_>, P::Item<'_>),
     {
-        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE } {
+        // Beside a wide copy, the baseline one runs only where there are no masks.
+        macro_rules! is_tuned {
+            () => {
+                const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE }
+            };
+        }
+        if is_tuned!() {
             self.attempt.start();
         }
-        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE }
+        // A part that is cut finer than blocks has none, although its loop had.
+        if is_tuned!()
             && let Some(masks) = self.attempt.masks
             && work.has_blocks()
         {
@@ -78,9 +86,10 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
                 self, masks, work, &*held,
             );
         } else {
-            work.run::<SystemLoop<W, D, F, P>, _, _>(set, Calls::<P, B> { body: self.body, held });
+            let calls = Calls::<N::Caller, P, B> { body: self.body, held, caller: PhantomData };
+            work.run::<SystemLoop<W, D, F, P>, _, _>(set, calls);
         }
-        if const { SystemLoop::<W, D, F, P>::MASKS && Set::WIDE == N::Wide::WIDE } {
+        if is_tuned!() {
             self.attempt.stop();
         }
     }
@@ -124,9 +133,8 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
                     held,
                     #[inline(always)]
                     move |mut held| {
-                        work.restate(store)
-                            .over_blocks()
-                            .run::<SystemLoop<W, D, F, P>, _, _>(masked, Calls::<P, B> { body, held: &mut held });
+                        let calls = Calls::<N::Caller, P, B> { body, held: &mut held, caller: PhantomData };
+                        work.restate(store).over_blocks().run::<SystemLoop<W, D, F, P>, _, _>(masked, calls);
                     },
                 );
             },
@@ -149,12 +157,13 @@ impl<'w, N: Loops, W: Declared, B: Copy> EntityRun<'w, N, W, B> {
 }
 
 /// Calls a system's body with an item and fresh parameters.
-struct Calls<'a, 'w, P: Param, B> {
+struct Calls<'a, 'w, C, P: Param, B> {
     body: B,
     held: &'a mut P::Held<'w>,
+    caller: PhantomData<C>,
 }
 
-impl<D: QueryData, P: Param, B: Fn(D::Item<'_>, P::Item<'_>)> Body<D> for Calls<'_, '_, P, B> {
+impl<C: Caller, D: QueryData, P: Param, B: Fn(D::Item<'_>, P::Item<'_>) + Copy> Body<D> for Calls<'_, '_, C, P, B> {
     #[inline(always)]
     fn call(&mut self, span: &SpanEntities<'_>, bit: usize, item: D::Item<'_>) {
         let params = if const { D::IDENTIFIES && P::GATHERS }
@@ -164,7 +173,7 @@ impl<D: QueryData, P: Param, B: Fn(D::Item<'_>, P::Item<'_>)> Body<D> for Calls<
         } else {
             P::item(self.held)
         };
-        (self.body)(item, params);
+        C::call(self.body, item, params);
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use super::fused::{self, Link, Tiles};
 use super::info::{Outcome, Tiling};
 use super::{HasParam, Label, Param, SystemInfo};
 use crate::base::blocks::Stripe;
+use crate::base::caller::Caller;
 use crate::base::cell::SystemCell;
 use crate::base::tuner::Tuner;
 use crate::base::width::{Baseline, InstructionSet, Loops, dispatch};
@@ -148,9 +149,11 @@ pub(crate) unsafe fn finish(state: &WorldState, slots: &[SystemCell<Slot>], shar
     }
 }
 
-struct Once<P, O, B>(PhantomData<(P, O, B)>);
+struct Once<N, P, O, B>(PhantomData<(N, P, O, B)>);
 
-impl<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy> Recipe<W> for Once<P, O, B> {
+impl<N: Loops, W: HasParam<P>, P: Param, O: Outcome, B: Fn((), P::Item<'_>) -> O + Copy> Recipe<W>
+    for Once<N, P, O, B>
+{
     const ACCESS: Access = W::ACCESS;
     const READINESS: Option<Readiness> = readiness::<W, P>();
 
@@ -158,7 +161,7 @@ impl<W: HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy> Recip
     unsafe fn run(_: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, _: usize) -> bool {
         // SAFETY: the parameters are the whole access.
         let (mut held, body) = unsafe { (W::hold(fetch, turn.context), conjure::<B>()) };
-        let outcome = body(P::item(&mut held));
+        let outcome = N::Caller::call(body, (), P::item(&mut held));
         P::finish(held);
         outcome.passed()
     }
@@ -180,6 +183,26 @@ impl<P: Param> SharedParams<'_, '_, P> {
     }
 }
 
+/// What a per-entity system holds for one run.
+///
+/// # Safety
+/// As for [`Recipe::run`] of [`Each`].
+#[inline(always)]
+unsafe fn fetch_each<'w, N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B: Copy>(
+    fetch: &mut Fetch<'w, W>,
+    turn: &Turn,
+    step: usize,
+) -> (EntityRun<'w, N, W, B>, Loop<'w, 'w, D, F>, P::Held<'w>)
+where
+    W: Declared + HasData<D> + HasFilter<F> + HasParam<P>,
+{
+    // SAFETY: they are fetched in the order of the access, which has the loop as an `Each`.
+    let (work, held, body) =
+        unsafe { (Loop::<D, F>::fetch(fetch, P::LOOKS_UP), W::hold(fetch, turn.context), conjure::<B>()) };
+    let store = fetch.store;
+    (EntityRun::new::<D, F, P>(store, &work, || turn.tuner(store.state(), step), body), work, held)
+}
+
 impl<N: Loops, W, D: QueryData, F: QueryFilter, P: Param, B, const GRAIN: usize> Recipe<W>
     for Each<N, D, F, P, B, GRAIN>
 where
@@ -195,11 +218,8 @@ where
 
     #[inline(always)]
     unsafe fn run(set: impl InstructionSet, fetch: &mut Fetch<'_, W>, turn: &Turn, step: usize) -> bool {
-        // SAFETY: they are fetched in the order of `ACCESS`, which has the loop as an `Each`.
-        let (work, mut held, body) =
-            unsafe { (Loop::<D, F>::fetch(fetch, P::LOOKS_UP), W::hold(fetch, turn.context), conjure::<B>()) };
-        let store = fetch.store;
-        let run = EntityRun::<N, W, B>::new::<D, F, P>(store, &work, || turn.tuner(store.state(), step), body);
+        // SAFETY: the caller has the right to all of `ACCESS`.
+        let (run, work, mut held) = unsafe { fetch_each::<N, W, D, F, P, B>(fetch, turn, step) };
         if const { GRAIN == 0 } {
             run.run::<D, F, P, _>(set, work, &mut held);
         } else {
@@ -216,12 +236,13 @@ where
     }
 }
 
-struct PerEdge<E, D, F, T, P, B>(PhantomData<(E, D, F, T, P, B)>);
+struct PerEdge<N, E, D, F, T, P, B>(PhantomData<(N, E, D, F, T, P, B)>);
 
-impl<W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param, B> Recipe<W> for PerEdge<E, D, F, T, P, B>
+impl<N: Loops, W, E: EdgeData, D: QueryData, F: QueryFilter, T: ReadOnlyData, P: Param, B> Recipe<W>
+    for PerEdge<N, E, D, F, T, P, B>
 where
     W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
-    B: Fn(E::Item<'_>, D::Item<'_>, T::Item<'_>, P::Item<'_>) + Copy,
+    B: Fn((E::Item<'_>, D::Item<'_>, T::Item<'_>), P::Item<'_>) + Copy,
 {
     const ACCESS: Access = Access::All(&[
         Access::One(E::KIND, <W as HasRelation<E::Relation>>::ID),
@@ -247,7 +268,7 @@ where
                 sources,
                 targets,
                 #[inline(always)]
-                |edge, source, target| body(edge, source, target, P::item(&mut held)),
+                |edge, source, target| N::Caller::call(body, (edge, source, target), P::item(&mut held)),
             );
             P::finish(held);
         }
@@ -293,7 +314,7 @@ impl SystemInfo {
         };
         if info.tiling.has_tiles() {
             info.entry = Entry::Fused(|state, turn, at, ahead, earlier, link| {
-                // SAFETY: the executor meets the conditions of `Entry::Fused`, and all is fetched as `Each` does it.
+                // SAFETY: the executor meets the conditions of `Entry::Fused`, and these are the slots of an `Each`.
                 unsafe {
                     let slots = turn.slots(
                         state,
@@ -307,13 +328,7 @@ impl SystemInfo {
                         return link(earlier);
                     }
                     let fetch = &mut Fetch::<W>::for_system(state.typed_unchecked(), slots, turn.shared);
-                    let (work, mut held) = (Loop::<D, F>::fetch(fetch, P::LOOKS_UP), W::hold(fetch, turn.context));
-                    let run = EntityRun::<N, W, B>::new::<D, F, P>(
-                        fetch.store,
-                        &work,
-                        || turn.tuner(state, at.step),
-                        conjure(),
-                    );
+                    let (run, work, mut held) = fetch_each::<N, W, D, F, P, B>(fetch, turn, at.step);
                     link(&mut fused::Linked::<N, W, D, F, P, B>::new(earlier, &run, work.into_tiles(ahead), &mut held));
                     run.attempt.finish();
                     P::finish(held);
@@ -324,11 +339,11 @@ impl SystemInfo {
     }
 
     /// A system that runs once.
-    pub const fn once<N: Loops, W: Declared + HasParam<P>, P: Param, O: Outcome, B: Fn(P::Item<'_>) -> O + Copy>(
+    pub const fn once<N: Loops, W: Declared + HasParam<P>, P: Param, O: Outcome, B: Fn((), P::Item<'_>) -> O + Copy>(
         label: Label,
         _: B,
     ) -> Self {
-        Self::shared::<N, W, Once<P, O, B>>(label, O::DECIDES)
+        Self::shared::<N, W, Once<N, P, O, B>>(label, O::DECIDES)
     }
 
     /// A system that runs once per matching entity.
@@ -367,8 +382,8 @@ impl SystemInfo {
     ) -> Self
     where
         W: HasRelation<E::Relation> + HasData<D> + HasFilter<F> + HasData<T> + HasParam<P>,
-        B: Fn(E::Item<'_>, D::Item<'_>, T::Item<'_>, P::Item<'_>) + Copy,
+        B: Fn((E::Item<'_>, D::Item<'_>, T::Item<'_>), P::Item<'_>) + Copy,
     {
-        Self::shared::<N, W, PerEdge<E, D, F, T, P, B>>(label, false)
+        Self::shared::<N, W, PerEdge<N, E, D, F, T, P, B>>(label, false)
     }
 }

@@ -310,8 +310,7 @@ pub trait World: Declared {
         Self: Has<T>,
     {
         const { refuse_split(split_name::<T>(), "read it with `world.copied(entity)`") };
-        let store = Store::of(self);
-        if store.state().entities.is_current(entity) { store.column().get(entity.slot()) } else { None }
+        Store::of(self).get(entity)
     }
 
     /// A copy of an entity's component, if it is alive and has one. This also reads a `#[component(split)]`.
@@ -329,12 +328,7 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
-        let store = Store::of(self);
-        if store.state().entities.is_current(entity) {
-            store.column().lend(entity.slot(), |&value| value)
-        } else {
-            None
-        }
+        Store::of(self).copied(entity)
     }
 
     /// A component of an entity, in a guard that marks it changed when it is written.
@@ -352,8 +346,7 @@ pub trait World: Declared {
                 "read it with `world.copied(entity)`, and write it with `world.set(entity, value)`",
             )
         };
-        let store = Store::of_mut(self);
-        if store.state().entities.is_current(entity) { store.column_mut().get_mut(entity.slot()) } else { None }
+        Store::of_mut(self).get_mut(entity)
     }
 
     /// Whether the entity is alive and has a `T`.
@@ -363,7 +356,7 @@ pub trait World: Declared {
     where
         Self: Has<T>,
     {
-        WorldState::of(self).holds(Store::of(self).view::<T>(), entity)
+        Store::of(self).has::<T>(entity)
     }
 
     /// Whether the entity is alive.

@@ -117,17 +117,15 @@ impl<W: Declared> WorldMut<'_, W> {
             self.0.remove_batch::<T>(entities.into_iter())
         }
         fn take[T: Component](&mut self, entity: Entity) -> Option<T>, [W: Has<T>] { self.0.take::<T>(entity) }
-        #[must_use] fn has[T](&self, entity: Entity) -> bool, [W: Has<T>] { self.0.state().holds(self.0.view::<T>(), entity) }
+        #[must_use] fn has[T](&self, entity: Entity) -> bool, [W: Has<T>] { self.0.has::<T>(entity) }
         #[must_use] fn get[T: Component](&self, entity: Entity) -> Option<&T>, [W: Has<T>] {
             const { refuse_split(split_name::<T>(), "read it with `world.copied(entity)`") };
-            self.0.column().get(entity.slot()).filter(|_| self.contains(entity))
+            self.0.get(entity)
         }
-        #[must_use] fn copied[T: Component + Copy](&self, entity: Entity) -> Option<T>, [W: Has<T>] {
-            self.0.column().lend(entity.slot(), |&value| value).filter(|_| self.contains(entity))
-        }
+        #[must_use] fn copied[T: Component + Copy](&self, entity: Entity) -> Option<T>, [W: Has<T>] { self.0.copied(entity) }
         #[must_use] fn get_mut[T: Component](&mut self, entity: Entity) -> Option<Mut<'_, T>>, [W: Has<T>] {
             const { refuse_split(split_name::<T>(), "write it with `world.set(entity, value)`") };
-            if self.contains(entity) { self.0.column_mut().get_mut(entity.slot()) } else { None }
+            self.0.get_mut(entity)
         }
 
         #[must_use] fn query[D: ReadOnlyData](&self) -> Query<'_, D>, [W: HasData<D>] { Query::reading(self.0) }
