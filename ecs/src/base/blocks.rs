@@ -47,22 +47,27 @@ unsafe impl Sync for Blocks {}
 /// The same four cache lines in each block of a table.
 #[derive(Clone, Copy)]
 pub(crate) struct Stripe<'w> {
-    blocks: &'w Blocks,
+    table: &'w [*mut u8],
     offset: usize,
 }
 
+// SAFETY: it only reads the addresses, and follows none.
+unsafe impl Sync for Stripe<'_> {}
+
 impl PartialEq for Stripe<'_> {
     fn eq(&self, other: &Self) -> bool {
-        core::ptr::eq(self.blocks, other.blocks) && self.offset == other.offset
+        core::ptr::eq(self.table, other.table) && self.offset == other.offset
     }
 }
 
 impl Stripe<'_> {
+    pub(crate) const NONE: Self = Self { table: &[], offset: 0 };
+
     /// Asks the processor to fetch it into the second cache.
     #[inline(always)]
     pub(crate) fn prefetch(self, _block: usize) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(start) = self.blocks.table.get(_block).filter(|start| !start.is_null()) {
+        if let Some(start) = self.table.get(_block).filter(|start| !start.is_null()) {
             use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
             let start = start.wrapping_add(self.offset);
             // SAFETY: every x86-64 has the instruction, which accesses no memory.
@@ -104,7 +109,7 @@ impl Blocks {
     pub(crate) fn stripes(&self, matches: usize) -> impl Iterator<Item = Stripe<'_>> {
         let lines = self.value.size();
         let lines = if lines <= 16 && lines <= 2 * matches { lines } else { 0 };
-        (0..lines).step_by(4).map(|line| Stripe { blocks: self, offset: line * 64 })
+        (0..lines).step_by(4).map(|line| Stripe { table: &self.table, offset: line * 64 })
     }
 
     /// Asks the processor to fetch a block of small values.

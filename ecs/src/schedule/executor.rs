@@ -106,7 +106,7 @@ impl Run<'_> {
         let lookahead = Lookahead::new(state, admitted.clone().map(|at| &self.plan.steps[at].system.access));
         // SAFETY: the planner has found that they can share a run. Afterwards they hold nothing.
         unsafe {
-            self.link(state, key, &lookahead, admitted.clone().enumerate(), &mut ());
+            self.link(state, key, lookahead.as_ref(), admitted.clone().enumerate(), &mut ());
             for step in admitted.map(|at| &self.plan.steps[at]) {
                 finish(state, &state.schedules[self.plan.id].slots[step.first_slot..step.end_slot], false);
             }
@@ -121,7 +121,7 @@ impl Run<'_> {
         &self,
         state: &WorldState,
         key: Option<usize>,
-        lookahead: &Lookahead<'_>,
+        lookahead: Option<&Lookahead<'_>>,
         mut steps: impl Iterator<Item = (usize, usize)> + Clone,
         earlier: &mut dyn Tiles,
     ) {
@@ -136,7 +136,7 @@ impl Run<'_> {
             let rest = &mut |tiles: &mut dyn Tiles| self.link(state, key, lookahead, steps.clone(), tiles);
             #[cfg(feature = "inspect")]
             let rest = &mut super::probing::start_fused(state, self.plan, at, rest);
-            entry(state, &self.turn, position, lookahead.share(in_run), earlier, rest)
+            entry(state, &self.turn, position, lookahead.map_or(&[], |it| it.share(in_run)), earlier, rest)
         }
     }
 

@@ -7,7 +7,6 @@
 
 use crate::base::blocks::Stripe;
 use crate::store::{Access, Kind, WorldState};
-use alloc::vec::Vec;
 
 /// About how many entities the second cache holds. With no more, asking ahead only costs.
 const CACHED_ENTITIES: usize = 30_000;
@@ -15,21 +14,24 @@ const CACHED_ENTITIES: usize = 30_000;
 /// How many blocks are looked at to tell how many entities a system matches.
 const SAMPLES: usize = 16;
 
+/// So many are a megabyte in each tile, which fills that cache.
+const MOST_STRIPES: usize = 64;
+
 /// What the systems of one run ask for.
-#[derive(Default)]
 pub(crate) struct Lookahead<'w> {
-    stripes: Vec<Stripe<'w>>,
+    stripes: [Stripe<'w>; MOST_STRIPES],
+    len: usize,
     /// A bit for each system that visits most blocks, and so can take a share.
     busy: u32,
 }
 
 impl<'w> Lookahead<'w> {
-    /// It takes the accesses of at most 32 per-entity systems.
-    pub(crate) fn new(state: &'w WorldState, systems: impl Iterator<Item = &'static Access>) -> Self {
-        let mut lookahead = Self::default();
+    /// It takes the accesses of at most 32 per-entity systems. A small world needs none.
+    pub(crate) fn new(state: &'w WorldState, systems: impl Iterator<Item = &'static Access>) -> Option<Self> {
         if state.entities.len <= CACHED_ENTITIES {
-            return lookahead;
+            return None;
         }
+        let mut lookahead = Self { stripes: [Stripe::NONE; _], len: 0, busy: 0 };
         let stride = state.entities.alive.summarized_blocks() / SAMPLES;
         for (position, access) in systems.enumerate() {
             let mut words = [u64::MAX; SAMPLES];
@@ -48,22 +50,25 @@ impl<'w> Lookahead<'w> {
             let matches = words.iter().map(|word| word.count_ones() as usize).sum::<usize>() / SAMPLES;
             for_each_term(access, false, &mut |kind, id| {
                 if matches!(kind, Kind::Read | Kind::Write) {
-                    for stripe in state.storage.view(id).stripes(matches) {
-                        if !lookahead.stripes.contains(&stripe) {
-                            lookahead.stripes.push(stripe);
-                        }
-                    }
+                    state.storage.view(id).stripes(matches).for_each(|stripe| lookahead.add(stripe));
                 }
             });
         }
-        lookahead
+        Some(lookahead)
+    }
+
+    fn add(&mut self, stripe: Stripe<'w>) {
+        if self.len < MOST_STRIPES && !self.stripes[..self.len].contains(&stripe) {
+            self.stripes[self.len] = stripe;
+            self.len += 1;
+        }
     }
 
     /// The part of the system at a position in the run.
     pub(crate) fn share(&self, position: usize) -> &[Stripe<'w>] {
         let edge = |position: usize| {
             let before = u64::from(self.busy) & ((1 << position) - 1);
-            self.stripes.len() * before.count_ones() as usize / self.busy.count_ones().max(1) as usize
+            self.len * before.count_ones() as usize / self.busy.count_ones().max(1) as usize
         };
         &self.stripes[edge(position)..edge(position + 1)]
     }

@@ -51,13 +51,21 @@ fn watch(
     seen.0 = moved.count() + hurt.count() + removed.read().count() + faded.read().count();
 }
 
-schedule! { Tick { stage update { drift, emit, fade } stage observe { watch if every::<2> } } }
+#[system]
+fn wear(#[read] position: &Position, #[write] health: &mut Health) {
+    health.0 += position.0;
+}
+
+schedule! {
+    Tick { stage update { drift, emit, fade } stage observe { watch if every::<2> } }
+    March { #[fused] stage update { drift -> wear } }
+}
 world! {
     struct Game {
         components: [Position, Health, Spark],
         resources: [Seen],
         events: [#[external] Faded],
-        schedules: [Tick],
+        schedules: [Tick, March],
     }
 }
 
@@ -80,4 +88,18 @@ fn a_steady_tick_on_the_calling_thread_allocates_nothing() {
     assert!(allocations(&mut game, &ids) > 0, "the first ticks make room");
     assert_eq!(allocations(&mut game, &ids), 0);
     assert_eq!(game.resource::<Seen>().0, 300 + 2 + 80 + 80);
+}
+
+/// The world is large enough for the run to fetch ahead, and one column ends before the other.
+#[test]
+fn a_fused_run_of_a_large_world_allocates_nothing() {
+    let mut game = Game::default();
+    game.set_parallel(false);
+    game.spawn_batch((0..36_000).map(|n| (Position(n), Health(0))));
+    game.spawn_batch((0..5_000).map(Position));
+    game.run::<March>();
+    let before = account().allocations;
+    game.run::<March>();
+    assert_eq!(account().allocations, before);
+    assert!(game.query::<&Health>().iter().map(|health| health.0).eq((0..36_000).map(|n| 2 * n + 3)));
 }
