@@ -222,12 +222,12 @@ impl Blocks {
             self.make_room(block);
         }
         let start = self.spare.pop().expect("there is a spare block now");
-        if self.may_be_thin {
+        if self.is_thin(block) {
             // SAFETY: the block owns these slots on a shelf, and a spare one is in a slab.
             unsafe { self.copy_slots(self.table[block], start, self.thin_slots(block)) };
             self.shelves.unseat(block);
-            self.reserved = self.reserved.saturating_sub(1);
         }
+        self.reserved = self.reserved.saturating_sub(1);
         self.table[block] = start;
         start
     }

@@ -169,12 +169,17 @@ impl Allocator {
 
     #[inline(never)]
     fn allocate_first_or_last(&mut self, kind: usize) -> (usize, OneBit) {
-        let (block, _) = self.vacancies(kind);
-        let slot = OneBit::take_lowest(&mut self.blocks[block].free);
-        if self.blocks[block].free == 0 {
-            self.close(block);
+        let block = self.kinds[kind].current;
+        if let Some(state) = self.blocks.get_mut(block) {
+            // The kind is known here, so the next spawn does not wait for it to be read from the block.
+            let last = OneBit::take_lowest(&mut state.free);
+            self.kinds[kind].close(block);
+            return (block, last);
         }
-        (block, slot)
+        let (block, mut free) = self.open_block(kind);
+        let first = OneBit::take_lowest(&mut free);
+        self.claim(block, first.mask());
+        (block, first)
     }
 
     #[inline(always)]

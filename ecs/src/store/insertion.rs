@@ -109,7 +109,7 @@ impl<W: Declared> Store<W> {
     where
         W: Has<T>,
     {
-        if self.state().entities.is_current(entity)
+        if self.has::<T>(entity)
             && let Ok(old) = self.column_mut().replace(entity.slot(), value)
         {
             self.follow_replacement(entity, &old);

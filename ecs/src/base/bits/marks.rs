@@ -242,7 +242,7 @@ impl Marks {
 #[inline]
 fn non_zero(words: &[Word]) -> u64 {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    if let Some(words) = words.first_chunk::<64>() {
+    if let (sixteens, []) = words.as_chunks() {
         use core::arch::x86_64::*;
         // SAFETY: the target has SSE2, and each load is of two of the words.
         let zeros = |sixteen: &[Word; 16]| unsafe {
@@ -250,9 +250,9 @@ fn non_zero(words: &[Word]) -> u64 {
             let two = |at: usize| _mm_loadu_si128(sixteen.as_ptr().add(at).cast());
             let four = |at: usize| _mm_packs_epi32(two(at), two(at + 2));
             let eight = |at: usize| _mm_packs_epi32(four(at), four(at + 4));
-            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_packs_epi16(eight(0), eight(8)), _mm_setzero_si128())) as u64
+            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_packs_epi16(eight(0), eight(8)), _mm_setzero_si128())) as u16
         };
-        return !words.as_chunks().0.iter().rfold(0, |bits, sixteen| bits << 16 | zeros(sixteen));
+        return sixteens.iter().rfold(0, |bits, sixteen| bits << 16 | u64::from(!zeros(sixteen)));
     }
     words.iter().rfold(0, |bits, word| bits << 1 | u64::from(word.0.get() != 0))
 }
@@ -292,7 +292,7 @@ mod tests {
 
     #[test]
     fn sharpening_keeps_the_top_bits_of_exactly_the_words_with_a_mark() {
-        for (middles, block) in [64, 7].into_iter().flat_map(|middles| (0..middles * 64).map(move |it| (middles, it))) {
+        for (middles, block) in [64, 32, 7].into_iter().flat_map(|middles| (0..middles * 64).map(move |it| (middles, it))) {
             let mut marks = Marks::default();
             marks.grow(middles * 64);
             marks.add(block, 1);

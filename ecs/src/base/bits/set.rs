@@ -214,12 +214,22 @@ impl Bits {
 
     #[inline(never)]
     fn add_to_empty(&mut self, block: usize, mask: u64) {
-        if block >= self.blocks() {
-            self.resize(room_for(block + 1));
-        }
-        self.leaves[block].or(mask);
-        self.middle[block / 64].or(bit(block));
-        self.top[block / 4096].or(bit(block / 64));
+        let (Some(leaf), Some(middle), Some(top)) =
+            (self.leaves.get(block), self.middle.get(block / 64), self.top.get(block / 4096))
+        else {
+            return self.add_past_the_end(block, mask);
+        };
+        leaf.or(mask);
+        middle.or(bit(block));
+        top.or(bit(block / 64));
+    }
+
+    /// It is apart, so that its caller saves no registers.
+    #[cold]
+    #[inline(never)]
+    fn add_past_the_end(&mut self, block: usize, mask: u64) {
+        self.resize(room_for(block + 1));
+        self.add_to_empty(block, mask);
     }
 
     #[inline(always)]
