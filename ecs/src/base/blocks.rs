@@ -11,7 +11,7 @@ use core::ops::Range;
 use core::ptr::null_mut;
 
 /// Blocks are cut from slabs, so that neighbours are adjacent. Each slab doubles the room until it has
-/// this size, and adds an eighth once that is more. From the size of two huge pages on, it is one at least.
+/// this size, and adds an eighth once that is more. Once the room is two huge pages, a slab is one or more.
 const MAX_SLAB_BYTES: usize = 256 * 1024;
 
 /// Blocks of values up to this size are never thin. A masked loop relies on that.

@@ -174,9 +174,9 @@ pub(crate) unsafe fn lend<T: Component, R>(home: *mut T, index: usize, look: imp
 
 /// Room for the values of one item that are not used in place.
 pub trait Stage: Default {
-    /// Stores those that may have been written. Only a loop that `BLENDS` has carried any.
+    /// Stores those that may have been written. Without `CARRIES`, none may have been carried.
     #[inline(always)]
-    fn put_back<const BLENDS: bool>(&self) {}
+    fn put_back<const CARRIES: bool>(&self) {}
 }
 
 impl Stage for () {}
@@ -185,8 +185,8 @@ macro_rules! tuple_stage {
     ($($T:ident $n:tt)*) => {
         impl<$($T: Stage),*> Stage for ($($T,)*) {
             #[inline(always)]
-            fn put_back<const BLENDS: bool>(&self) {
-                $(self.$n.put_back::<BLENDS>();)*
+            fn put_back<const CARRIES: bool>(&self) {
+                $(self.$n.put_back::<CARRIES>();)*
             }
         }
     };
@@ -198,12 +198,12 @@ for_tuples!(tuple_stage);
 /// On the way of a panic the optimizer inlines only the shortest code. A call there would keep all values in memory,
 /// and have the loop load those that it does not use. So what cannot be written is left out by constants.
 #[derive(Default)]
-pub(crate) struct Staging<S: Stage, const BLENDS: bool>(pub(crate) S);
+pub(crate) struct Staging<S: Stage, const CARRIES: bool>(pub(crate) S);
 
-impl<S: Stage, const BLENDS: bool> Drop for Staging<S, BLENDS> {
+impl<S: Stage, const CARRIES: bool> Drop for Staging<S, CARRIES> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.put_back::<BLENDS>();
+        self.0.put_back::<CARRIES>();
     }
 }
 
@@ -258,8 +258,8 @@ impl<T: Component, const WRITES: bool> Staged<T, WRITES> {
 
 impl<T: Component, const WRITES: bool> Stage for Staged<T, WRITES> {
     #[inline(always)]
-    fn put_back<const BLENDS: bool>(&self) {
-        if const { WRITES && (BLENDS || T::__SPLIT.is_some()) }
+    fn put_back<const CARRIES: bool>(&self) {
+        if const { WRITES && (CARRIES || T::__SPLIT.is_some()) }
             && let Some((home, index)) = self.home
         {
             // SAFETY: the invariant allows the write, and `value` came from that slot.

@@ -167,8 +167,8 @@ pub unsafe trait QueryData {
         code(at.cursor);
     }
 
-    /// Fills a new stage with any slot of those copies, which it writes to the blocks when it is put back. The span is fit
-    /// for `anchored`, and no bit comes twice. A call of `staged` with the same bit may follow.
+    /// Fills a new stage with any slot of those copies, which it writes to the blocks when it is put back. The span is
+    /// fit for `anchored`, and no bit comes twice. A call of `staged` with the same bit may follow.
     #[doc(hidden)]
     #[inline(always)]
     unsafe fn carry<'w>(_at: At<'w, Self>, _copies: Self::Cursor<'w>, _bit: usize, _stage: &mut Self::Stage) {}

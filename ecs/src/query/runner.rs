@@ -104,7 +104,8 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
                         stripe.prefetch(span.block + TILE as usize / 64);
                     }
                     // SAFETY: it is one of the matches, which come once.
-                    unsafe { self.run_span::<S, _, _, false>(set, span, &mut body) }
+                    let entities = unsafe { self.run_span::<S, _, _, false>(set, span, &mut body) };
+                    body.end_span(&entities);
                 }
             }
             goes_on = spans.next_middle().is_some();
@@ -125,8 +126,9 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
         let mut finished = FinishedRows::<D> { view, group, hidden, spans: 0, shared: self.marking.shared };
         while let Some(span) = spans.next_rows() {
             // SAFETY: it is one of the matches, which come once.
-            unsafe { self.run_span::<S, _, _, true>(set, span, body) }
+            let entities = unsafe { self.run_span::<S, _, _, true>(set, span, body) };
             finished.spans += usize::from(self.window.is_none());
+            body.end_span(&entities);
         }
     }
 
@@ -135,7 +137,8 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
     pub(super) fn run_compact(self, set: impl InstructionSet, mut body: impl Body<D>) {
         for span in self.matches.spans(self.window) {
             // SAFETY: it is one of the matches, which come once.
-            unsafe { self.run_span::<Anywhere, _, _, false>(set, span, &mut body) }
+            let entities = unsafe { self.run_span::<Anywhere, _, _, false>(set, span, &mut body) };
+            body.end_span(&entities);
         }
     }
 
@@ -149,7 +152,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
         set: Set,
         span: Span<'w>,
         body: &mut B,
-    ) {
+    ) -> SpanEntities<'w> {
         let marking = Marking { skips_rows: ROWS || self.window.is_some(), ..self.marking };
         let entities = SpanEntities(span, &self.matches.scope.state.entities);
         // SAFETY: the invariant gives the right to the matches.
@@ -163,7 +166,7 @@ impl<'a, 'w, D: QueryData, F: QueryFilter> Loop<'a, 'w, D, F> {
                 |bit, item| body.call(&entities, bit, item),
             );
         }
-        body.end_span(&entities);
+        entities
     }
 
     /// Calls `body` with the index of each match. It may take the item any number of times, and only then

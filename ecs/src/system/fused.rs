@@ -167,6 +167,11 @@ mod threads {
             range.start += skipped as u64 * 64;
             skipped
         }
+
+        /// A run draws much of the world into the other thread's cache, and the systems after it wait to get it back.
+        fn handicap(&self) -> u32 {
+            2
+        }
     }
 
     pub(super) struct Shared<'a>(pub(super) &'a dyn Tiles);

@@ -1,7 +1,7 @@
 //! Shares out among the systems of a fused run the work of fetching the next tile.
 //!
 //! Left alone, the first system that uses a column waits for it, and the memory bus rests during the others. So each
-//! system asks for an equal part of all that the run will need, whether or not it uses that part itself.
+//! busy system asks for an equal part of the run's small and common components, whether or not it uses that part.
 
 #![forbid(unsafe_code)]
 

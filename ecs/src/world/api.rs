@@ -1005,7 +1005,8 @@ pub trait World: Declared {
         WorldState::of_mut(self).settings.width = Width::at_most(width);
     }
 
-    /// What this world's systems run with: `Baseline` also if the processor has nothing wider.
+    /// What this world's systems run with: `Baseline` also if the processor has nothing wider. Unoptimized code
+    /// has fewer wide loops.
     #[must_use]
     fn vector_width(&self) -> VectorWidth {
         WorldState::of(self).settings.width.get()

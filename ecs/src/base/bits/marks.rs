@@ -292,7 +292,9 @@ mod tests {
 
     #[test]
     fn sharpening_keeps_the_top_bits_of_exactly_the_words_with_a_mark() {
-        for (middles, block) in [64, 32, 7].into_iter().flat_map(|middles| (0..middles * 64).map(move |it| (middles, it))) {
+        for (middles, block) in
+            [64, 32, 7].into_iter().flat_map(|middles| (0..middles * 64).map(move |it| (middles, it)))
+        {
             let mut marks = Marks::default();
             marks.grow(middles * 64);
             marks.add(block, 1);

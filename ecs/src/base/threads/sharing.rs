@@ -26,6 +26,11 @@ pub(crate) trait Splittable: Sync {
     /// Takes up to `len` pieces off the front of a range, and returns how many there were. A piece is a span, or a
     /// part of one if the loop has a fine grain.
     fn skip(&self, range: &mut Range<u64>, len: usize) -> usize;
+
+    /// How many times longer than other loops it must be for threads to pay.
+    fn handicap(&self) -> u32 {
+        1
+    }
 }
 
 /// Whether a range has more than `count` spans.
@@ -78,7 +83,7 @@ impl LoopHistory {
         if last.trusted > 0 && exceeds(source, range, last.batch_len * enough) {
             return Some(last.batch_len);
         }
-        let least = if last.resting > 0 { last.estimate * OUTGROWN } else { WORTH_THREADS };
+        let least = if last.resting > 0 { last.estimate * OUTGROWN } else { WORTH_THREADS * source.handicap() };
         let (batch_len, estimate) = probe(source, range, least, run)?;
         let mut verdicts = lock(&self.0);
         verdicts.retain(|it| it.key != key);
