@@ -5,6 +5,7 @@
 use super::bundle::MAX_BUNDLE;
 use super::{Bundle, BundleInfo, Declared, Sink, Store};
 use crate::base::bits::{OneBit, bit, run_mask};
+use crate::base::buffer::prefetch;
 use crate::component::{Component, store};
 use crate::entity::Entities;
 use core::marker::PhantomData;
@@ -23,26 +24,31 @@ impl Starts {
         Self(starts)
     }
 
-    /// A value that was in the slot is leaked.
+    /// A value that was in the slot is leaked. With `looks_ahead`, this prefetches the memory of later slots.
     ///
     /// # Safety
     /// These are the starts of `B`, nothing else uses their blocks, and `slot` is below 64.
     #[inline(always)]
-    unsafe fn write<W, B: Bundle<W>>(&self, slot: usize, bundle: B) {
+    unsafe fn write<W, B: Bundle<W>>(&self, slot: usize, bundle: B, looks_ahead: bool) {
         struct Writer<'a> {
             starts: &'a Starts,
             slot: usize,
             position: usize,
+            looks_ahead: bool,
         }
         impl<W> Sink<W> for Writer<'_> {
             #[inline(always)]
             fn put<T: Component>(&mut self, value: T) {
+                let start = self.starts.0[self.position].cast::<T>();
                 // SAFETY: a bundle puts its components in the order of its ids, so this is the start for `T`.
-                unsafe { store(self.starts.0[self.position].cast::<T>().add(self.slot), self.slot, value) };
+                unsafe { store(start.add(self.slot), self.slot, value) };
+                if self.looks_ahead && size_of::<T>() > 0 {
+                    prefetch(start.wrapping_add(self.slot + 32));
+                }
                 self.position += 1;
             }
         }
-        bundle.put(&mut Writer { starts: self, slot, position: 0 });
+        bundle.put(&mut Writer { starts: self, slot, position: 0, looks_ahead });
     }
 }
 
@@ -59,7 +65,7 @@ impl<W: Declared> Store<W> {
                 storage.widen_thin(BundleInfo::of::<W, B>().ids(), const { BundleInfo::of::<W, B>().large }, block);
             }
             storage.occupy_all(BundleInfo::of::<W, B>().ids(), const { W::CATALOG.stride() }, block, slot.mask());
-            Starts::of::<W, B>(|id| storage.block_in_use(id, block)).write(slot.position(), bundle);
+            Starts::of::<W, B>(|id| storage.block_in_use(id, block)).write(slot.position(), bundle, false);
         }
     }
 }
@@ -94,7 +100,7 @@ impl<'a, W: Declared, B: Bundle<W>, F: FnMut(&mut Entities, u64)> BlockWriter<'a
     #[inline(always)]
     pub(super) fn write(&mut self, index: usize, bundle: B) {
         // SAFETY: `new` obtained these starts for `B`, from a store that is still borrowed.
-        unsafe { self.starts.write(index % 64, bundle) };
+        unsafe { self.starts.write(index % 64, bundle, false) };
         self.written |= bit(index);
     }
 
@@ -108,11 +114,13 @@ impl<'a, W: Declared, B: Bundle<W>, F: FnMut(&mut Entities, u64)> BlockWriter<'a
         more: &mut impl Iterator<Item = B>,
     ) -> usize {
         assert!(start < 64 && (1..=64 - start).contains(&room));
+        // Stores wait for their cache lines in turn. A loop over small bundles gains more from being vectorized.
+        let looks_ahead = size_of::<B>() >= 64;
         let mut bundle = first;
         self.run = start..start;
         loop {
             // SAFETY: as in `write`, and the run ends within the block.
-            unsafe { self.starts.write(self.run.end, bundle) };
+            unsafe { self.starts.write(self.run.end, bundle, looks_ahead) };
             self.run.end += 1;
             if self.run.end == start + room {
                 break;
