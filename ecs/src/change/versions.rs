@@ -89,7 +89,7 @@ impl VersionTable {
 
     /// Version and stamp of a part of the value at `index`; zero for the one that is not kept. `marks` are those
     /// that were not booked.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read<'a>(&self, values: impl Values<'a>, marks: &Marks, index: usize, part: usize) -> (u64, u64) {
         let booked = |numbers: &[u64]| numbers.get(index * self.parts() + part).copied().unwrap_or(0);
         if marks.has(index) && self.is_unbooked(values, index, part) {

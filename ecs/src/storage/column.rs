@@ -198,7 +198,7 @@ impl<'w> ColumnView<'w> {
     }
 
     /// Version and stamp of a part of the value at `index`, if the column keeps either.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn history(self, index: usize, part: usize) -> Option<(u64, u64)> {
         let tracker = self.column.tracker();
         Some(tracker.versions.as_ref()?.read(self.values(), tracker.marks(Watch::Changed(0)), index, part))

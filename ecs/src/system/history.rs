@@ -45,11 +45,13 @@ impl<'a, T: Tracked> History<'a, T> {
         Self { state: store.state(), column: store.view::<T::Component>(), tracked: PhantomData }
     }
 
+    #[inline(always)]
     fn read(&self, entity: Entity) -> Option<(u64, u64)> {
         self.state.holds(self.column, entity).then(|| self.column.history(entity.slot(), T::PART))?
     }
 
     /// A number that rises with each change; `None` if the entity is dead or lacks the component.
+    #[inline]
     #[must_use]
     pub fn version(&self, entity: Entity) -> Option<u64>
     where
@@ -59,6 +61,7 @@ impl<'a, T: Tracked> History<'a, T> {
     }
 
     /// The [`tick`](Self::tick) of the last change; `None` if the entity is dead or lacks the component.
+    #[inline]
     #[must_use]
     pub fn stamp(&self, entity: Entity) -> Option<u64>
     where
