@@ -176,6 +176,17 @@ unsafe fn run_lanes<D: QueryData, const LEN: usize, const SITE: u8>(
     }
 }
 
+/// Without mask registers, a test of 32 bits is already as wide as the lanes of most numbers, and needs no shuffle.
+#[inline(always)]
+fn has_bit<Set: InstructionSet>(mask: u64, bit: usize) -> bool {
+    if const { Set::BLENDS } {
+        let half = if bit < 32 { mask as u32 } else { (mask >> 32) as u32 };
+        half & 1 << (bit as u32 % 32) != 0
+    } else {
+        mask >> bit & 1 != 0
+    }
+}
+
 /// Runs the entities of `mask` in a loop over their whole block. The body stands under a test of the entity's bit, so
 /// it has no effect for any other. Where the optimizer can, it turns that test into the mask of vector instructions.
 ///
@@ -209,7 +220,7 @@ unsafe fn run_block<'w, D: QueryData, Set: InstructionSet>(
                             if const { Set::BLENDS } {
                                 D::carry(at, copies, bit, &mut stage.0);
                             }
-                            if mask >> bit & 1 != 0 {
+                            if has_bit::<Set>(mask, bit) {
                                 if D::EAGER {
                                     left.set(mask & !run_mask(0, bit + 1));
                                 }
