@@ -185,10 +185,10 @@ macro_rules! reference {
             unsafe fn copied<'w>(at: At<'w, Self>, code: impl FnOnce(Self::Cursor<'w>)) {
                 if const { is_carried::<T>($eager || $lazy) } {
                     // SAFETY: the cursor is the start of a block, of which nothing else uses any slot.
-                    let mut copy = unsafe { at.cursor.cast::<MaybeUninit<[T; 64]>>().read() };
+                    let mut copy = BlockCopy(unsafe { at.cursor.cast::<MaybeUninit<[T; 64]>>().read() });
                     // If the optimizer saw that an unchanged slot gets its own bytes, it would mask the store again.
                     core::hint::black_box(&mut copy);
-                    code(copy.as_mut_ptr().cast());
+                    code(copy.0.as_mut_ptr().cast());
                 } else {
                     code(at.cursor);
                 }
@@ -223,6 +223,10 @@ macro_rules! reference {
         }
     };
 }
+
+/// The bytes of a block, placed so that no vector of them crosses a cache line.
+#[repr(align(32))]
+struct BlockCopy<T>(MaybeUninit<[T; 64]>);
 
 #[inline(always)]
 fn unmarked<'a, V: ?Sized>(value: &'a V, _: Option<&Cell<u64>>, _: u64) -> &'a V {
