@@ -38,15 +38,20 @@ impl Storage {
                 }
             }
         }
+        let (columns, mut has_thin, mut at) = (self.columns.as_ptr(), false, 0);
         // SAFETY: the caller bounds the ids.
-        let is_thin = |&id: &usize| unsafe { self.columns.get_unchecked(id) }.blocks.is_thin(block);
-        let has_thin = if self.was_shrunk {
+        let is_thin = |id: usize| unsafe { &*columns.add(id) }.blocks.is_thin(block);
+        if self.was_shrunk {
             core::hint::cold_path();
-            ids.iter().any(is_thin)
+            has_thin = ids.iter().any(|&id| is_thin(id));
         } else {
-            ids.iter().enumerate().any(|(at, id)| large & bit(at) != 0 && is_thin(id))
-        };
-        debug_assert_eq!(has_thin, ids.iter().any(is_thin));
+            // With iterators, this would be a fifth of a spawn in a debug build.
+            while at < ids.len() {
+                debug_assert!(large & bit(at) != 0 || !is_thin(ids[at]));
+                has_thin |= large & bit(at) != 0 && is_thin(ids[at]);
+                at += 1;
+            }
+        }
         if has_thin {
             core::hint::cold_path();
             widen(self, ids, block);

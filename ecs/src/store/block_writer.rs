@@ -18,7 +18,7 @@ impl Starts {
     fn of<W: Declared, B: Bundle<W>>(mut start_of: impl FnMut(usize) -> *mut u8) -> Self {
         assert!(const { BundleInfo::of::<W, B>().is_plain });
         let mut starts = [core::ptr::null_mut(); MAX_BUNDLE];
-        for (start, &id) in starts.iter_mut().zip(BundleInfo::of::<W, B>().ids()) {
+        for (start, &id) in starts.iter_mut().zip(const { BundleInfo::of::<W, B>().ids() }) {
             *start = start_of(id);
         }
         Self(starts)
@@ -57,14 +57,14 @@ impl<W: Declared> Store<W> {
     #[inline(always)]
     pub(super) fn put_plain<B: Bundle<W>>(&mut self, block: usize, slot: OneBit, bundle: B) {
         assert!(const { BundleInfo::of::<W, B>().is_plain });
-        let storage = &mut self.state_mut().storage;
+        let (storage, ids) = (&mut self.state_mut().storage, const { BundleInfo::of::<W, B>().ids() });
         // SAFETY: the ids are of this world, and in the default layout. The block is whole once it is occupied, and
         // nothing from then on can panic before the one slot is filled.
         unsafe {
             if const { BundleInfo::of::<W, B>().may_be_thin } {
-                storage.widen_thin(BundleInfo::of::<W, B>().ids(), const { BundleInfo::of::<W, B>().large }, block);
+                storage.widen_thin(ids, const { BundleInfo::of::<W, B>().large }, block);
             }
-            storage.occupy_all(BundleInfo::of::<W, B>().ids(), const { W::CATALOG.stride() }, block, slot.mask());
+            storage.occupy_all(ids, const { W::CATALOG.stride() }, block, slot.mask());
             Starts::of::<W, B>(|id| storage.block_in_use(id, block)).write(slot.position(), bundle, false);
         }
     }
