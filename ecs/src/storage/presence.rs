@@ -38,20 +38,22 @@ impl Storage {
                 }
             }
         }
-        let (columns, mut has_thin, mut at) = (self.columns.as_ptr(), false, 0);
+        let columns = &*self.columns;
         // SAFETY: the caller bounds the ids.
-        let is_thin = |id: usize| unsafe { &*columns.add(id) }.blocks.is_thin(block);
-        if self.was_shrunk {
+        let is_thin = |id: usize| unsafe { columns.get_unchecked(id) }.blocks.is_thin(block);
+        let has_thin = if self.was_shrunk {
             core::hint::cold_path();
-            has_thin = ids.iter().any(|&id| is_thin(id));
+            ids.iter().any(|&id| is_thin(id))
         } else {
             // With iterators, this would be a fifth of a spawn in a debug build.
+            let (mut any, mut at) = (false, 0);
             while at < ids.len() {
                 debug_assert!(large & bit(at) != 0 || !is_thin(ids[at]));
-                has_thin |= large & bit(at) != 0 && is_thin(ids[at]);
+                any |= large & bit(at) != 0 && is_thin(ids[at]);
                 at += 1;
             }
-        }
+            any
+        };
         if has_thin {
             core::hint::cold_path();
             widen(self, ids, block);
