@@ -109,6 +109,7 @@ impl<W: Declared> Store<W> {
     where
         W: Has<T>,
     {
+        // `replace` tests presence too, but with that test ahead of the id's an optimized write is a tenth faster.
         if self.has::<T>(entity)
             && let Ok(old) = self.column_mut().replace(entity.slot(), value)
         {
